@@ -1,0 +1,1 @@
+"""The plumbing, drawing and checking under the Neuron Learning Path's notebooks."""

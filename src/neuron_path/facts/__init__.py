@@ -1,0 +1,1 @@
+"""Hardware, SDK releases and doc links as data with their sources, and arithmetic on them."""

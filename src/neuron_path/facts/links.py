@@ -1,0 +1,67 @@
+"""AWS's pages, each at a fixed SDK version: pages move, and AWS keeps no redirects."""
+
+from dataclasses import dataclass
+
+DOCS_SDK = "2.32.0"
+NEURON_INDEX = "https://pip.repos.neuron.amazonaws.com"
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page of the Neuron documentation. `path` is also its source file in aws-neuron-sdk."""
+
+    title: str
+    path: str
+    sdk: str = DOCS_SDK
+
+    @property
+    def url(self) -> str:
+        return f"https://awsdocs-neuron.readthedocs-hosted.com/en/v{self.sdk}/{self.path}.html"
+
+
+_HARDWARE = "about-neuron/arch/neuron-hardware"
+_NKI = "nki/guides/architecture"
+_NXDI = "libraries/nxd-inference"
+_TOOLS = "tools/neuron-sys-tools"
+_VLLM = "vllm-neuron/docs/getting-started"
+
+PAGES = {
+    "sdk": Page("What is AWS Neuron?", "about-neuron/what-is-neuron"),
+    "trainium1": Page("Trainium architecture", f"{_HARDWARE}/trainium"),
+    "trainium2": Page("Trainium2 architecture", f"{_HARDWARE}/trainium2"),
+    "trainium3": Page("Trainium3 architecture", f"{_HARDWARE}/trainium3"),
+    "inferentia2": Page("Inferentia2 architecture", f"{_HARDWARE}/inferentia2"),
+    "neuroncore-v3": Page("NeuronCore-v3 architecture", f"{_HARDWARE}/neuron-core-v3"),
+    "nki-trainium1": Page("Trainium for kernel writers", f"{_NKI}/trainium_inferentia2_arch"),
+    "nki-trainium2": Page("Trainium2 for kernel writers", f"{_NKI}/trainium2_arch"),
+    "nki-trainium3": Page("Trainium3 for kernel writers", f"{_NKI}/trainium3_arch"),
+    "trn1": Page("Trn1 instances", f"{_HARDWARE}/trn1-arch"),
+    "trn2": Page("Trn2 instances and UltraServers", f"{_HARDWARE}/trn2-arch"),
+    "inf2": Page("Inf2 instances", f"{_HARDWARE}/inf2-arch"),
+    "lnc": Page(
+        "Logical NeuronCore configuration",
+        "about-neuron/arch/neuron-features/logical-neuroncore-config",
+    ),
+    "compile-cache": Page("Persistent cache", "about-neuron/arch/neuron-features/neuron-caching"),
+    "dlami": Page("Neuron DLAMI user guide", "deploy/environments/dlami"),
+    "quick-start": Page("Getting started with Neuron", "about-neuron/quick-start/index"),
+    "training-xla": Page(
+        "Training quickstart, XLA", "about-neuron/quick-start/training-quickstart"
+    ),
+    "training-native": Page(
+        "Training tutorial, native", "torch/tutorials/tutorial-simple-training", "2.33.0"
+    ),
+    "nxdi-features": Page("NxD Inference features", f"{_NXDI}/developer_guides/feature-guide"),
+    "online-nxdi": Page(
+        "Online serving, NxD Inference plugin", f"{_NXDI}/vllm/quickstart-vllm-online-serving"
+    ),
+    "online-native": Page("Online serving, native plugin", f"{_VLLM}/quickstart-online-serving"),
+    "offline-nxdi": Page(
+        "Offline inference, NxD Inference plugin", f"{_NXDI}/vllm/quickstart-vllm-offline-serving"
+    ),
+    "offline-native": Page(
+        "Offline inference, native plugin", f"{_VLLM}/quickstart-offline-serving"
+    ),
+    "neuron-ls": Page("neuron-ls", f"{_TOOLS}/neuron-ls"),
+    "neuron-monitor": Page("neuron-monitor user guide", f"{_TOOLS}/neuron-monitor-user-guide"),
+}

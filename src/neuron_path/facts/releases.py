@@ -1,0 +1,48 @@
+"""What each Neuron SDK release put on the multi-framework DLAMI, and which chips can use it.
+
+Sources: deploy/environments/dlami.rst and release-notes/components/{dlamis,nxd-inference,
+torchneuron}.rst in aws-neuron-sdk, at each release's tag.
+"""
+
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+
+@dataclass(frozen=True)
+class Release:
+    sdk: str
+    date: str
+    training: tuple[str, ...]
+    serving: tuple[str, ...]
+
+
+RELEASES = (
+    Release("2.27", "2025-12-19", ("xla",), ("nxdi",)),
+    Release("2.28", "2026-02-26", ("xla",), ("nxdi",)),
+    Release("2.29", "2026-04-09", ("xla",), ("nxdi",)),
+    Release("2.30", "2026-05-21", ("xla",), ("nxdi",)),
+    Release("2.31", "2026-07-07", ("xla",), ("nxdi", "native")),  # native from 07-20
+    Release("2.32", "2026-08-17", (), ("native",)),
+    Release("2.33", "2026-10-19", ("native",), ("native",)),
+)
+
+DLAMI_NAME = "Deep Learning AMI Neuron (Ubuntu 24.04)"
+
+# 2.28 is the last release in which AWS supports both training and serving on Trn1 and Inf2.
+SDK_TO_LAUNCH = {"trn1": "2.28", "inf2": "2.28", "trn2": "2.33", "trn3": "2.33"}
+
+# The XLA stack and the NxD Inference plugin run on Trn1, Inf2 and Trn2; native ones from Trn2 on.
+FAMILIES_WITHOUT_NATIVE = frozenset({"trn1", "inf2"})
+FAMILIES_WITH_XLA = frozenset({"trn1", "inf2", "trn2"})
+
+# One package name, two products: torch-neuronx up to 2.9 is XLA, and later ones are native.
+FIRST_NATIVE_TORCH_NEURONX = Version("2.10")
+# `torch_xla.device()` and `torch_xla.sync()`, which the lessons use, are documented from 2.8.
+OLDEST_XLA_TORCH_NEURONX = Version("2.8")
+
+# vllm-neuron 0.5 and below drive NxD Inference. 0.21 is native, but has no Llama; 0.24 has.
+FIRST_NATIVE_VLLM_NEURON = Version("0.21")
+FIRST_NATIVE_VLLM_NEURON_WITH_LLAMA = Version("0.24")
+# The NxD Inference of SDK 2.29, from which AWS's release notes list Trn2 and later only.
+FIRST_NXDI_WITHOUT_TRN1 = Version("0.9")

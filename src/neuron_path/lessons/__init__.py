@@ -1,0 +1,5 @@
+"""What a notebook calls: `lesson = begin("06")`. Each lesson's exercises and quiz live here."""
+
+from neuron_path.lessons.lesson import Lesson, begin
+
+__all__ = ["Lesson", "begin"]

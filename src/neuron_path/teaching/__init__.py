@@ -1,0 +1,1 @@
+"""Checks, quizzes, progress, figures and the learner's workspace."""
