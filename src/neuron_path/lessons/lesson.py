@@ -1,15 +1,77 @@
 """A lesson, as its notebook sees it."""
 
-from neuron_path.teaching import bookends, catalog
+import importlib
+from collections.abc import Callable
+from types import ModuleType
+
+from IPython.display import display
+
+from neuron_path.errors import CourseError
+from neuron_path.teaching import bookends, catalog, marking, progress
+from neuron_path.teaching.markup import card, prose, tag
+from neuron_path.teaching.quiz import Option, Question, Quiz
+
+
+def content(entry: catalog.Entry) -> ModuleType:
+    """The module with a lesson's `EXERCISES` and `QUIZ`. It may need that lesson's kernel."""
+    name = entry.name.partition("-")[2].replace("-", "_")
+    return importlib.import_module(f"{__package__}.{name}")
 
 
 class Lesson:
     def __init__(self, entry: catalog.Entry) -> None:
         self._entry = entry
 
+    def check(self, answer: object) -> None:
+        """Try your function on the exercise of the same name, and show how it did."""
+        exercises = {exercise.name: exercise for exercise in content(self._entry).EXERCISES}
+        exercise = exercises.get(getattr(answer, "__name__", ""))
+        if not callable(answer) or not exercise:
+            advice = (
+                "The check finds an exercise by its function's name, so keep the starter's `def`"
+                if callable(answer)
+                else "The check needs the function itself, with no brackets or quotes"
+            )
+            calls = " or ".join(f"`lesson.check({name})`" for name in exercises)
+            display(card(tag("p", prose(f"{advice}: {calls}.")), tone="warn"))
+            return
+        verdict = marking.mark(exercise, answer)
+        display(marking.show(exercise, verdict))
+
+        def note(record: progress.Record) -> None:
+            if verdict.state != "not started":
+                cause = verdict.mistake.explanation if verdict.mistake else "other"
+                record.exercises[exercise.name].tried(None if verdict.state == "passed" else cause)
+
+        if (problem := self._save(note)) and verdict.state != "not started":
+            display(card(tag("p", problem), tone="warn"))
+
+    def quiz(self) -> Quiz:
+        """The lesson's questions. The widget's `picks` holds the options chosen so far."""
+
+        def note(question: Question, option: Option) -> str:
+            failure = None if option.correct else option.text
+            return self._save(lambda record: record.questions[question.text].tried(failure))
+
+        return Quiz(self._entry.name, content(self._entry).QUIZ, note)
+
     def end(self) -> None:
         """Stop what the lesson started, and show where to go next."""
         bookends.close(self._entry)
+
+    def _save(self, change: Callable[[progress.Record], None]) -> str:
+        """Change this lesson's record. A failure comes back as words, and stops no lesson."""
+        module = content(self._entry)
+        try:
+            with progress.editing(self._entry.name) as record:
+                record.expect(
+                    (exercise.name for exercise in module.EXERCISES),
+                    (question.text for question in module.QUIZ),
+                )
+                change(record)
+        except CourseError as error:
+            return f"Your progress was not saved. {error}"
+        return ""
 
 
 def begin(name: str) -> Lesson:

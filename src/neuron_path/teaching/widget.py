@@ -15,7 +15,8 @@ _HERE = Path(__file__).parent
 
 def script(module: Path) -> str:
     """A widget's JavaScript, with the shared helpers in front of it."""
-    return "\n".join(path.read_text(encoding="utf-8") for path in (_HERE / "kit.js", module))
+    files = (_HERE / "kit.js", _HERE / "saved.js", module)
+    return "\n".join(path.read_text(encoding="utf-8") for path in files)
 
 
 class Widget(anywidget.AnyWidget):
@@ -25,6 +26,8 @@ class Widget(anywidget.AnyWidget):
     """
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        if "_esm" in vars(cls):
+            return  # anywidget gives each instance a class of its own, with the module as a trait
         source = Path(inspect.getfile(cls))
         sheet = source.with_suffix(".css")
         cls._script = script(source.with_suffix(".js"))

@@ -1,0 +1,50 @@
+"""What a lesson's author writes to set an exercise. `marking` judges the answers."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Answer = Callable[..., Any]
+
+
+class Wrong(Exception):
+    """Raised by an exercise's `observe` to fail an answer in its own words."""
+
+
+class Case:
+    """The arguments of one call. What it should give comes from the solution."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A likely wrong answer, and what to tell a learner whose answer behaves like it."""
+
+    answer: Answer
+    explanation: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    """`observe(answer, *arguments)`, if given, is compared in place of `answer(*arguments)`."""
+
+    solution: Answer
+    minutes: int
+    cases: tuple[Case, ...]
+    mistakes: tuple[Mistake, ...]
+    hint: str
+    explanation: str
+    observe: Answer | None = None
+
+    @property
+    def name(self) -> str:
+        return self.solution.__name__
+
+    @property
+    def source(self) -> str:
+        """The solution as the learner sees it: the very function that answers are held to."""
+        return textwrap.dedent(inspect.getsource(self.solution)).rstrip()
