@@ -64,4 +64,15 @@ PAGES = {
     ),
     "neuron-ls": Page("neuron-ls", f"{_TOOLS}/neuron-ls"),
     "neuron-monitor": Page("neuron-monitor user guide", f"{_TOOLS}/neuron-monitor-user-guide"),
+    "compiler": Page("The Neuron graph compiler", "compiler/about-neuronx-cc"),
+    "neff": Page("NEFF files", "neuron-runtime/explore/work-with-neff-files"),
+    "runtime": Page("About the Neuron Runtime", "neuron-runtime/about/index"),
+    "collectives": Page("About Neuron Collectives", "neuron-runtime/about/collectives"),
+    "collectives-intranode": Page(
+        "Collectives within an instance", "neuron-runtime/explore/intranode-collective-comm"
+    ),
+    "collectives-internode": Page(
+        "Collectives between instances", "neuron-runtime/explore/internode-collective-comm"
+    ),
+    "nccom-test": Page("nccom-test user guide", f"{_TOOLS}/nccom-test"),
 }
