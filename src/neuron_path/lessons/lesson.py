@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from types import ModuleType
 
 from IPython.display import display
@@ -78,4 +79,6 @@ def begin(name: str) -> Lesson:
     """Say what the lesson runs on here, and make sure that it can."""
     entry = catalog.find(name)
     bookends.open(entry)
+    with suppress(CourseError), progress.editing(entry.name):
+        pass  # marks it as started; a failure to save is reported once there is work to lose
     return Lesson(entry)

@@ -6,6 +6,8 @@ function standalone(id, state) {
     standalone: true,
     get: (trait) => state[trait],
     set(trait, value) {
+      // As with a kernel, an equal value is no change.
+      if (JSON.stringify(state[trait]) === JSON.stringify(value)) return;
       state[trait] = value;
       for (const listener of listeners.get(`change:${trait}`) ?? []) listener();
     },
