@@ -66,6 +66,8 @@ PAGES = {
     "offline-native": Page(
         "Offline inference, native plugin", f"{_VLLM}/quickstart-offline-serving"
     ),
+    "device-memory": Page("Neuron device memory", "neuron-runtime/explore/device-memory"),
+    "tensor-parallel": Page("Sharding", "vllm-neuron/docs/design/parallelism/tensor_parallelism"),
     "neuron-ls": Page("neuron-ls", f"{_TOOLS}/neuron-ls"),
     "neuron-monitor": Page("neuron-monitor user guide", f"{_TOOLS}/neuron-monitor-user-guide"),
     "compiler": Page("The Neuron graph compiler", "compiler/about-neuronx-cc"),
