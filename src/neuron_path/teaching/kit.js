@@ -63,8 +63,13 @@ function slider(model, trait, label, values, show = String) {
   return h("div", { class: "np-field" }, h("span", {}, `${label}: `, output), input);
 }
 
-/** The frame of every widget. JupyterLab leaves the keys pressed inside it alone. */
+/** The frame of every widget. It keeps the keys pressed in it, except those that run or save. */
 function frame(el, name, ...children) {
-  el.append(h("div", { class: `np np-${name}`, "data-lm-suppress-shortcuts": "true" },
+  // JupyterLab would take the arrows to move between cells, and letters to change or delete them.
+  const onkeydown = (event) => {
+    const forJupyter = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+    if (!forJupyter) event.stopPropagation();
+  };
+  el.append(h("div", { class: `np np-${name} mathjax_ignore`, onkeydown },
     h("div", { class: "np-card" }, children)));
 }
