@@ -52,7 +52,7 @@ def _always(name: str, detail: str = "") -> dict[str, dict[str, Part]]:
 LAYERS = (
     Layer(
         "Framework",
-        "The library that you write to. It describes the model and knows nothing about the chip.",
+        "The library that you build on. It describes the model and knows nothing about the chip.",
         {
             "training": dict.fromkeys(
                 GENERATIONS, Part("PyTorch", "Neuron supports JAX too; this course uses PyTorch.")
@@ -72,13 +72,14 @@ LAYERS = (
             "training": {
                 "xla": Part(
                     "`torch-neuronx` on `torch-xla`",
-                    "You move your arrays to a device named `xla`. Operations are only recorded, until "
-                    "you end the step or ask for a value. Then they run as one graph.",
+                    "You move your arrays to a device named `xla`. Operations are only "
+                    "recorded, until you end the step or ask for a value. Then they run as one "
+                    "graph.",
                 ),
                 "native": Part(
                     "`torch-neuronx` alone",
-                    "You move your arrays to a device named `neuron`. Each operation is compiled when "
-                    "first used, or `torch.compile` gathers many into one graph.",
+                    "You move your arrays to a device named `neuron`. Each operation is "
+                    "compiled when first used, or `torch.compile` gathers many into one graph.",
                 ),
             },
             "serving": {

@@ -38,7 +38,7 @@ function render({ model, el }) {
     h("div", { class: "np-controls" },
       slider(model, "size", "Tensor size", model.get("sizes"), sizeWords),
       choice(model, "sending_share", "Read AWS's NeuronLink figure as", model.get("shares"),
-        (share) => (share === 1 ? "Each direction" : "Both added up"))),
+        (share) => (share === 1 ? "Each direction" : "Both directions added"))),
     h("div", { class: "np-reduce-key np-muted" },
       Object.entries(PARTS).map(([part, words]) => h("span", {}, h("i", { class: `np-reduce-${part}` }), words))),
     bars,

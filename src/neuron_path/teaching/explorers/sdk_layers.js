@@ -24,6 +24,6 @@ function render({ model, el }) {
       h("span", {}, "Layer"), h("span", {}, "On Trainium"), h("span", {}, "On an NVIDIA GPU")),
     model.get("layers").map((layer) => layerRow(model, layer)),
     h("p", { class: "np-muted" },
-      "A model passes down through the solid boxes. The dashed boxes are helpers that stand beside the layer above them. ",
+      "A model passes down through the solid boxes. Each dashed box assists the solid one above it. ",
       "From AWS's documentation; the GPU column is our own nearest match."));
 }

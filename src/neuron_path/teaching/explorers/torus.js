@@ -122,5 +122,5 @@ function render({ model, el }) {
       choice(model, "topology", "Machine", Object.keys(model.get("topologies"))),
       h("label", { class: "np-field" }, h("span", {}, "Start from"), from)),
     h("p", { class: "np-muted" }, "Choose where to go: click a chip, or move with the arrow keys."),
-    readout, boards, facts);
+    boards, readout, facts);
 }
