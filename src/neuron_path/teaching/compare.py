@@ -14,6 +14,7 @@ SEQUENCE, SET, MAPPING = "a sequence of values", "a set", "a dictionary"
 # Loose enough for the same sum in another order, by the width of the floats.
 _TOLERANCES = {"float16": 2e-2, "float32": 1e-4}
 _TOLERANCE = 1e-6
+_MASK = 1e4  # a larger element may stand for infinity, as in an attention mask
 
 
 def kind(value: Any) -> str:
@@ -89,5 +90,6 @@ def _same_array(got: Any, expected: Any) -> bool:
         return bool(np.array_equal(got, expected))
     # An element near zero carries the rounding of the typical ones that cancelled to make it.
     sizes = np.abs(expected[np.isfinite(expected) & (expected != 0)])
-    typical = min(float(np.median(sizes)), 1e3) if sizes.size else 1e-6
+    sizes = sizes[sizes < _MASK]
+    typical = float(np.median(sizes)) if sizes.size else _TOLERANCE
     return bool(np.allclose(got, expected, rtol=tolerance, atol=tolerance * typical))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
 
 import filelock
 import msgspec
@@ -17,7 +18,11 @@ LARGEST = 5_000_000  # bytes; the whole course takes under a fiftieth of this
 _LOCK_SECONDS = 5
 
 
-class Task(msgspec.Struct, omit_defaults=True):
+class _Stored(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A field that we do not know would be lost at the next write, so its file is refused."""
+
+
+class Task(_Stored):
     """An exercise or a question. `failures` counts the tries before the pass, by their cause."""
 
     passed: bool = False
@@ -31,7 +36,7 @@ class Task(msgspec.Struct, omit_defaults=True):
             self.failures[failure] = self.failures.get(failure, 0) + 1
 
 
-class Record(msgspec.Struct):
+class Record(_Stored):
     """One lesson. It lists every task, tried or not, so a reader need not import the lesson."""
 
     updated: datetime
@@ -45,8 +50,8 @@ class Record(msgspec.Struct):
                 tasks.setdefault(name, Task()).retired = name not in names
 
 
-class Progress(msgspec.Struct, omit_defaults=True):
-    version: int
+class Progress(_Stored):
+    version: Annotated[int, msgspec.Meta(ge=1)]
     learner: str | None = None
     lessons: dict[str, Record] = {}
 

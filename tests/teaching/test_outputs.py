@@ -1,0 +1,40 @@
+"""Markup and plots."""
+
+from xml.etree import ElementTree
+
+from neuron_path.teaching import markup, plots
+
+TAG = '<i a="b">'
+
+
+def test_every_string_stays_text():
+    whole = markup.card(
+        TAG,
+        markup.prose(f"`{TAG}`"),
+        markup.link(TAG, TAG),
+        markup.folded(TAG, TAG),
+        markup.table([TAG], [[TAG]], caption=TAG),
+    )
+    tree = ElementTree.fromstring(whole.markup)
+    assert tree.find(".//i") is None
+    assert "".join(tree.itertext()) == TAG * 8
+    assert tree.find("code").text == tree.find("a").get("href") == TAG
+
+
+def test_a_table_reads_as_text_too():
+    assert repr(markup.table(["chip", "cores"], [["a", 2]])) == "chip | cores\na | 2\n"
+
+
+def test_a_plot_is_described_follows_the_theme_and_styles_nothing_else():
+    with plots.drawing() as figure:
+        figure.subplots(1, 1).plot([1, 2], label=f"$1 {TAG} $2")
+        figure.legend()
+        svg = plots.render(figure, TAG).markup
+    tree = ElementTree.fromstring(svg)
+    assert tree.get("aria-label") == TAG and f"$1 {TAG} $2" in tree.itertext()
+    assert "var(--np-blue" in svg and "var(--np-ink" in svg and "<style" not in svg
+
+
+def test_the_plots_colours_are_the_themes():
+    for colour, name in plots._VARIABLES.items():
+        assert f"--np-{name}: {colour};" in markup.THEME
