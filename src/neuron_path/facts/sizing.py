@@ -1,0 +1,122 @@
+"""Which tensor-parallel degrees a model may use on an instance, and what each core then holds.
+
+Cores are logical cores at the chip's default LNC setting. `docs/fit.md` gives the method.
+"""
+
+from dataclasses import dataclass
+
+from neuron_path.errors import CourseError
+from neuron_path.facts.hardware import INFERENTIA2, TRAINIUM1, TRAINIUM2, Instance
+from neuron_path.facts.models import Model
+
+# Source: "Tensor-parallelism support" in the `nxdi-features` page, which has no list for Trainium3.
+# The older Transformers NeuronX pages leave out 16 on Trn1 and add 12 on Inf2; we take the newer.
+RUNTIME_DEGREES = {
+    TRAINIUM1: (1, 2, 8, 16, 32),
+    INFERENTIA2: (1, 2, 4, 8, 24),
+    TRAINIUM2: (1, 2, 4, 8, 16, 32, 64),
+}
+
+# Bytes a parameter under mixed-precision Adam. Source: Rajbhandari et al., "ZeRO" (2020), 3.1.
+TRAINING_BYTES = {
+    "BF16 weight": 2,
+    "BF16 gradient": 2,
+    "FP32 master weight": 4,
+    "FP32 Adam momentum": 4,
+    "FP32 Adam variance": 4,
+}
+
+# Our own rule of thumb: compiled code and scratch space (the `device-memory` page) need the rest.
+COMFORTABLE_SHARE = 0.9
+# The default of VLLM_NEURON_KV_GMU_BUDGET_CAP_FRACTION. Source: the native plugin's
+# vllm-neuron/docs/guides/reference-configuration.md.
+NATIVE_KV_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one core holds, in bytes."""
+
+    weights: int
+    kv_per_token: int
+    training: int
+
+    def serving(self, tokens: int) -> int:
+        """The weights, and a KV cache of `tokens` tokens over all sequences."""
+        return self.weights + self.kv_per_token * tokens
+
+
+def per_core(model: Model, degree: int, bytes_per_number: int = 2) -> Share:
+    """One core's share of `model`. At degree 1 that is the whole of it."""
+    if problem := _heads_problem(model, degree):
+        raise CourseError(f"{model.name} cannot use degree {degree}: {problem}.")
+    parameters = model.parameters_per_core(degree)
+    cached = 2 * model.layers * model.kv_heads_per_core(degree) * model.head_dim
+    return Share(
+        weights=parameters * bytes_per_number,
+        kv_per_token=cached * bytes_per_number,
+        training=parameters * sum(TRAINING_BYTES.values()),
+    )
+
+
+def core_bytes(instance: Instance) -> int:
+    """The HBM of one logical core."""
+    return instance.chip.hbm_bytes // instance.chip.logical_cores
+
+
+def verdict(needed: int, available: int) -> str:
+    """One of "fits", "tight" and "too big"."""
+    if needed > available:
+        return "too big"
+    return "tight" if needed > available * COMFORTABLE_SHARE else "fits"
+
+
+def degree_problem(model: Model, instance: Instance, degree: int) -> str | None:
+    """Why `degree` is not legal, as a clause; None if it is. Memory plays no part in this."""
+    if degree > instance.logical_cores:
+        return f"{instance.name} has only {instance.logical_cores} logical cores"
+    offered = RUNTIME_DEGREES.get(instance.chip)
+    if offered and degree not in offered:
+        return f"the runtime on {instance.chip.name} takes only {', '.join(map(str, offered))}"
+    return _heads_problem(model, degree)
+
+
+def _heads_problem(model: Model, degree: int) -> str | None:
+    if degree < 1:
+        return "a degree is a number of cores, from 1 up"
+    if model.heads % degree:
+        return f"{model.heads} attention heads do not divide among {degree} cores"
+    return None
+
+
+def context_problem(model: Model, context: int) -> str | None:
+    """Why the model cannot take sequences of `context` tokens, as a clause; None if it can."""
+    if not 1 <= context <= model.context:
+        return f"{model.name} takes sequences of 1 to {model.context:,} tokens, not {context:,}"
+    return None
+
+
+def candidate_degrees(instance: Instance) -> list[int]:
+    """The degrees that someone might try: powers of two, and whatever else the runtime takes."""
+    powers = (2**power for power in range(instance.logical_cores.bit_length()))
+    degrees = {*powers, *RUNTIME_DEGREES.get(instance.chip, ())}
+    return sorted(degree for degree in degrees if degree <= instance.logical_cores)
+
+
+def legal_degrees(model: Model, instance: Instance) -> list[int]:
+    return [d for d in candidate_degrees(instance) if not degree_problem(model, instance, d)]
+
+
+def native_caution(model: Model, degree: int) -> str | None:
+    """A further rule that AWS gives for the native vLLM plugin, if a legal `degree` breaks one.
+
+    Source: tools/neuron-agentic-development/developer_guides/
+    neuron-framework-autoport-vllm-neuron.rst. It is a porting guide, so these only warn.
+    """
+    if model.kv_heads % degree and degree % model.kv_heads:
+        return f"a divisor or a multiple of the {model.kv_heads} KV heads"
+    if model.heads // degree % 2:
+        return f"an even number of attention heads on each core, not {model.heads // degree}"
+    if model.intermediate % degree:
+        return f"a divisor of the MLP's width, {model.intermediate}"
+    return None
