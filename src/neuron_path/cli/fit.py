@@ -123,7 +123,7 @@ def _notes(model: Model, instance: Instance, chosen: dict[str, Any] | None) -> I
     if chosen["kv_bytes"] > sizing.NATIVE_KV_SHARE * sizing.core_bytes(instance):
         yield (
             f"At degree {degree} the KV cache takes over {sizing.NATIVE_KV_SHARE:.0%} of a core, "
-            "the native vLLM plugin's default cap. Use more cores, or raise "
+            "the native vLLM plugin's default cap. Lower --context or --sequences, or raise "
             "VLLM_NEURON_KV_GMU_BUDGET_CAP_FRACTION."
         )
 
