@@ -35,6 +35,13 @@ def test_a_plot_is_described_follows_the_theme_and_styles_nothing_else():
     assert "var(--np-blue" in svg and "var(--np-ink" in svg and "<style" not in svg
 
 
+def test_a_log_axis_has_plain_numbers():
+    with plots.drawing() as figure:
+        figure.subplots().loglog([2, 5], [1, 10_000])
+        labels = set(ElementTree.fromstring(plots.render(figure, "").markup).itertext())
+    assert {"3", "10,000"} <= labels and "$" not in "".join(labels)
+
+
 def test_the_plots_colours_are_the_themes():
     for colour, name in plots._VARIABLES.items():
         assert f"--np-{name}: {colour};" in markup.THEME

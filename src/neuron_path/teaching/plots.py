@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from neuron_path.teaching.markup import Html
 
@@ -55,6 +56,12 @@ def drawing(width: float = 7, height: float = 2.8) -> Iterator[Figure]:
 
 def render(figure: Figure, description: str) -> Html:
     """`description` says what the figure shows, for readers who cannot see it."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        # A log axis writes its labels in TeX, which is off so that a dollar sign stays one.
+        if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+            axis.set_major_formatter("{x:,.12g}")
+        if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+            axis.set_minor_formatter(LogFormatter())
     buffer = io.StringIO()
     figure.savefig(buffer, format="svg", transparent=True, metadata={"Date": None})
     svg = "<svg" + buffer.getvalue().split("<svg", 1)[1]
