@@ -36,8 +36,9 @@ SDK_TO_LAUNCH = {"trn1": "2.28", "inf2": "2.28", "trn2": "2.33", "trn3": "2.33"}
 FAMILIES_WITHOUT_NATIVE = frozenset({"trn1", "inf2"})
 FAMILIES_WITH_XLA = frozenset({"trn1", "inf2", "trn2"})
 
-# One package name, two products: torch-neuronx up to 2.9 is XLA, and later ones are native.
-FIRST_NATIVE_TORCH_NEURONX = Version("2.10")
+# One package name, two products: torch-neuronx is XLA below 2.10, and native from 2.13.
+FIRST_TORCH_NEURONX_WITHOUT_XLA = Version("2.10")
+FIRST_NATIVE_TORCH_NEURONX = Version("2.13")
 # `torch_xla.device()` and `torch_xla.sync()`, which the lessons use, are documented from 2.8.
 OLDEST_XLA_TORCH_NEURONX = Version("2.8")
 

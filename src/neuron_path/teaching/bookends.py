@@ -1,14 +1,64 @@
 """How every lesson opens and closes."""
 
+import os
+
 from IPython.display import display
 
+from neuron_path.errors import CourseError
+from neuron_path.facts.links import PAGES
+from neuron_path.machine import child, cores, kernel, running, survey
+from neuron_path.machine.choice import Job
+from neuron_path.teaching import catalog, describe, show
 from neuron_path.teaching.catalog import Entry
-from neuron_path.teaching.markup import card
+from neuron_path.teaching.markup import Html, card, link, prose, tag
+from neuron_path.teaching.release import ReleaseButton
 
 
 def open(entry: Entry) -> None:
-    display(card(f"{entry.minutes} minutes."))
+    """Say what the lesson runs on. A training kernel on a chip also waits for the cores."""
+    running.set_owner(f"lesson {entry.name}")
+    if entry.needs == "nothing":
+        display(_banner(entry, "Runs on any computer, and uses no Neuron chip."))
+        return
+
+    machine = survey.look()
+    job: Job = "serving" if entry.needs == "serving" else "training"
+    stack = machine.serving if job == "serving" else machine.training
+    if not stack.environment and (problem := survey.platform_problem(job)):
+        raise CourseError(f"{problem.what}\n{problem.fix}")
+    if entry.needs == "training" and kernel.backend() != stack.backend:
+        raise CourseError(
+            f"This kernel was started for the {kernel.backend()} back end, and the machine now "
+            f"offers {stack.backend}. Choose Kernel > Restart Kernel."
+        )
+
+    words = f"Running on {describe.stack(stack)}"
+    if entry.needs == "monitoring":
+        words += f", watched by {describe.monitor(machine)}"
+    words += "." if stack.on_chip else ". Every figure below is a CPU's, not Trainium's."
+    display(_banner(entry, words))
+    for problem in machine.problems:
+        if problem.job in (None, job):
+            display(show.problem(problem))
+
+    if entry.needs == "training" and stack.on_chip:
+        cores.claim(for_this_process=True)
+        running.add(os.getpid(), "kernel")
 
 
 def close(entry: Entry) -> None:
-    display(card("Done."))
+    """Stop the lesson's children, and point at AWS's pages and the next lesson."""
+    parts = [tag("p", f"Stopped the {name}.") for name in child.stop_all()]
+    if following := catalog.following(entry):
+        address = os.path.relpath(following.path, entry.path.parent)
+        parts.append(tag("p", tag("strong", "Next: "), link(following.title, address)))
+    pages = [PAGES[key] for key in entry.docs]
+    items = (tag("li", link(page.title, page.url), f" (SDK {page.sdk})") for page in pages)
+    display(card(*parts, tag("p", "AWS's own pages on this:"), tag("ul", *items)))
+    if entry.needs == "training":
+        display(ReleaseButton(holds_cores=kernel.backend() != "cpu"))
+
+
+def _banner(entry: Entry, words: str) -> Html:
+    minutes = tag("strong", f"{entry.minutes} minutes")
+    return card(tag("p", minutes, ", plus exercises. ", prose(words)))

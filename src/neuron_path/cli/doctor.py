@@ -1,0 +1,61 @@
+"""neuron-path doctor"""
+
+import json
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from neuron_path import paths
+from neuron_path.machine import cores, stacks, survey
+from neuron_path.machine.choice import PACKAGE_OF, Stack
+from neuron_path.teaching import describe
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(as_json: bool) -> None:
+    """Say what this machine is, what each level runs on, and how to fix what is wrong."""
+    machine = survey.look()
+    holders = cores.holders(machine.listing) if machine.listing.devices else []
+    problems = [*machine.problems, *map(cores.as_problem, holders)]
+    if as_json:
+        found = {
+            "instance_type": machine.instance_type,
+            "chips": len(machine.listing.devices),
+            "logical_cores": machine.listing.logical_cores,
+            "training": _stack(machine.training),
+            "serving": _stack(machine.serving),
+            "monitoring": {"backend": machine.monitoring_backend},
+            "problems": [asdict(problem) for problem in problems],
+            "notes": machine.notes,
+        }
+        click.echo(json.dumps(found, indent=2))
+        return
+
+    click.echo(f"{'Machine':<12}{describe.hardware(machine)}")
+    for job, backend, meaning, origin in describe.levels(machine):
+        click.echo(f"{job:<12}{click.style(backend, bold=True)}: {meaning}")
+        if origin:
+            click.echo(f"{'':<12}{origin}")
+    click.echo(f"{'Files':<12}{paths.short(paths.home())}")
+    for note in machine.notes:
+        click.echo(f"\nNote: {note}")
+    for problem in problems:
+        click.echo(f"\n{click.style('Problem:', fg='yellow', bold=True)} {problem.what}")
+        click.echo(textwrap.indent(problem.fix, "  "))
+    if not problems:
+        click.echo("\nNothing needs fixing. `neuron-path start` opens the course.")
+
+
+def _stack(stack: Stack) -> dict[str, Any]:
+    ours = stacks.CPU[stack.job]
+    env = stack.environment or ours.environment
+    version = env.version(PACKAGE_OF[stack.job])
+    return {
+        "backend": stack.backend,
+        "environment": str(env.prefix),
+        "installed": stack.environment is not None or ours.installed,
+        "neuron_version": str(version) if version else None,
+    }

@@ -1,0 +1,77 @@
+"""neuron-path start"""
+
+import getpass
+import os
+import secrets
+import sys
+from pathlib import Path
+
+import click
+
+from neuron_path import paths
+from neuron_path.machine import ports, survey
+from neuron_path.teaching import catalog, describe, workspace
+
+_USUAL_PORT = 8888
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+@click.option("--port", type=int, help=f"Default: {_USUAL_PORT}, or a free one if that is taken.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def command(folder: Path | None, port: int | None, no_browser: bool) -> None:
+    """Lay the course into DIR (default ~/neuron-path-workspace), and open it in JupyterLab."""
+    if port is None:
+        port = _USUAL_PORT if ports.is_free(_USUAL_PORT) else ports.free_port()
+    ports.require_free(port)
+    folder = (folder or workspace.DEFAULT).expanduser().absolute()
+    for newer in workspace.lay(folder):
+        click.echo(f"Your edits are kept. A newer edition is beside them: {paths.short(newer)}")
+
+    machine = survey.look()
+    click.echo(f"Machine:    {describe.hardware(machine)}\nWorkspace:  {paths.short(folder)}")
+    for problem in machine.problems:
+        click.echo(f"Warning: {problem.what} See `neuron-path doctor`.")
+
+    remote = "SSH_CONNECTION" in os.environ or machine.instance_type is not None
+    has_screen = sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ))
+    _run_jupyterlab(folder, port, remote, browser=has_screen and not (remote or no_browser))
+
+
+def _run_jupyterlab(folder: Path, port: int, remote: bool, browser: bool) -> None:
+    """In this process, so that Ctrl-C reaches it and a kernel's install shows its progress here."""
+    from jupyterlab.labapp import LabApp
+
+    page = f"/lab/tree/{catalog.WELCOME.as_posix()}"
+    token = secrets.token_hex(24)
+    # A terminal in JupyterLab then has `neuron-path`, though the environment was never activated.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    settings = {
+        "ServerApp.ip": ports.HOST,
+        "ServerApp.port": port,
+        "ServerApp.port_retries": 0,
+        "ServerApp.root_dir": folder,
+        "ServerApp.allow_root": True,
+        "ServerApp.log_level": "ERROR",
+        "ServerApp.answer_yes": True,
+        "IdentityProvider.token": token,
+        "LabApp.default_url": page,
+        "LabApp.open_browser": browser,
+        "ServerApp.open_browser": browser,
+        # JupyterLab would otherwise call out for news, updates and a list of extensions.
+        "LabApp.news_url": None,
+        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "LabApp.extension_manager": "readonly",
+    }
+    server = LabApp.initialize_server([f"--{name}={value}" for name, value in settings.items()])
+
+    def announce() -> None:
+        if remote:
+            tunnel = f"ssh -N -L {port}:{ports.HOST}:{port} {getpass.getuser()}@ADDRESS"
+            click.echo("\nOn your own computer, with this machine's public address, run:")
+            click.echo(f"  {tunnel}")
+        click.echo(f"\nOpen the course at\n  http://{ports.HOST}:{port}{page}?token={token}")
+        click.echo("\nCtrl-C stops JupyterLab and everything that it started.")
+
+    server.io_loop.add_callback(announce)
+    server.start()

@@ -1,0 +1,70 @@
+"""The training kernel's environment: a thin layer over a stack that is never written to.
+
+It is a venv of the stack's own Python. A .pth file shows it the stack's packages, and it holds only
+what the stack lacks for running a notebook.
+"""
+
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import neuron_path
+from neuron_path import paths
+from neuron_path.machine import install
+from neuron_path.machine.environment import Environment
+from neuron_path.machine.status import Status
+
+_PACKAGE = Path(neuron_path.__file__).resolve().parent
+
+
+def over(base: Environment) -> Environment:
+    """The overlay for `base`, built if this is the first time or the base has changed."""
+    wanted = paths.course() / "requirements" / "kernel.txt"
+    # anywidget's Python side must match the JavaScript side in the course's JupyterLab.
+    widgets = metadata.version("anywidget")
+    edition = install.fingerprint(
+        str(base.prefix), base.listing(), wanted.read_text(), str(_PACKAGE), widgets
+    )
+    overlay = Environment(paths.home() / "kernels" / edition)
+
+    def build(status: Status) -> None:
+        install.run(status, "uv", "venv", "--no-project", "-p", base.python, overlay.prefix)
+        missing = _resolve(status, wanted, base, overlay)
+        if missing:
+            only_these = ["--no-deps", "--compile-bytecode", *missing]
+            install.run(status, "uv", "pip", "install", "-p", overlay.python, *only_these)
+        site = overlay.site_packages[0]
+        lines = (
+            f"import site; site.addsitedir({str(folder)!r})\n" for folder in base.site_packages
+        )
+        (site / "stack.pth").write_text("".join(lines), encoding="utf-8")
+        (site / _PACKAGE.name).symlink_to(_PACKAGE)
+
+    install.once(overlay.prefix, edition, "the training kernel", 200, build, steps=3)
+    return overlay
+
+
+def _resolve(status: Status, wanted: Path, base: Environment, overlay: Environment) -> list[str]:
+    """What `base` lacks. uv cannot see through the .pth, and would install a second numpy."""
+    kept = base.versions()
+    for line in wanted.read_text().splitlines():
+        if line and not line.startswith("#"):
+            requirement = Requirement(line)
+            name = canonicalize_name(requirement.name)
+            if name in kept and not requirement.specifier.contains(kept[name], prereleases=True):
+                del kept[name]  # too old for the course, so the overlay shadows it
+
+    constraints, resolved = overlay.prefix / "stack.txt", overlay.prefix / "resolved.txt"
+    constraints.write_text("".join(f"{name}=={v.public}\n" for name, v in kept.items()))
+    # uv prefers the versions that it finds in its output file: here, those the course runs on.
+    course = Environment(Path(sys.prefix)).versions()
+    resolved.write_text("".join(f"{name}=={v.public}\n" for name, v in course.items()))
+    options = ["--quiet", "--no-header", "--no-annotate", "-p", str(overlay.python)]
+    # Relative names, because uv splits the value of -c at spaces.
+    files = ["--directory", str(overlay.prefix), "-c", constraints.name, "-o", resolved.name]
+    install.run(status, "uv", "pip", "compile", wanted, *options, *files)
+    pins = resolved.read_text().splitlines()
+    return [pin for pin in pins if canonicalize_name(Requirement(pin).name) not in kept]

@@ -1,0 +1,33 @@
+"""Ports on the loopback interface, the only one on which the course listens."""
+
+import socket
+
+from neuron_path.errors import CourseError
+
+HOST = "127.0.0.1"
+
+
+def free_port() -> int:
+    """A port on 127.0.0.1 that nothing is using."""
+    with socket.create_server((HOST, 0)) as probe:
+        port: int = probe.getsockname()[1]
+        return port
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError:
+        return False
+    return True
+
+
+def require_free(port: int) -> None:
+    """vLLM does not check: a second server on a taken port silently shares its requests."""
+    if not 0 < port < 65536:
+        raise CourseError(f"{port} is not a port. Choose a number from 1024 to 65535.")
+    if not is_free(port):
+        raise CourseError(
+            f"Port {port} is taken by another program, or closed to this user. "
+            f"Choose another, such as {free_port()}, and try again."
+        )

@@ -1,0 +1,67 @@
+"""A record of each process that the course runs, so that other notebooks can tell whose it is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from neuron_path import paths
+
+_owner = "the neuron-path command"
+
+
+class Record(msgspec.Struct, frozen=True):
+    pid: int
+    started: float  # with the pid, identifies a process even after its number is used again
+    what: str
+    owner: str
+    uses_cores: bool = False
+    step_log: str | None = None
+
+    @property
+    def process(self) -> psutil.Process | None:
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            # The kernel's boot time, and so every start time, moves a little with the clock.
+            same = abs(process.create_time() - self.started) < 2
+            if same and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def family(self) -> list[psutil.Process]:
+        """The process and its descendants, eldest first."""
+        with suppress(psutil.Error):
+            if process := self.process:
+                return [process, *process.children(recursive=True)]
+        return []
+
+
+def set_owner(name: str) -> None:
+    """Name the notebook that this process serves."""
+    global _owner
+    _owner = name
+
+
+def add(pid: int, what: str, uses_cores: bool = False, step_log: str | None = None) -> None:
+    record = Record(pid, psutil.Process(pid).create_time(), what, _owner, uses_cores, step_log)
+    folder = paths.home() / "running"
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, old in _stored():
+        if old.process is None:
+            path.unlink(missing_ok=True)
+    draft = folder / f"{pid}.draft"
+    draft.write_bytes(msgspec.json.encode(record))
+    draft.replace(draft.with_suffix(".json"))
+
+
+def records() -> list[Record]:
+    """The records of processes that are alive now."""
+    return [record for _, record in _stored() if record.process]
+
+
+def _stored() -> Iterator[tuple[Path, Record]]:
+    for path in (paths.home() / "running").glob("*.json"):
+        with suppress(OSError, msgspec.DecodeError):
+            yield path, msgspec.json.decode(path.read_bytes(), type=Record)

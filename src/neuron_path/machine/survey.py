@@ -1,0 +1,107 @@
+"""What this machine is, and what each level will run on. Looks, and changes nothing."""
+
+import platform
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from neuron_path.errors import CourseError
+from neuron_path.facts import hardware, releases
+from neuron_path.machine import advice, choice, environment, neuron_ls
+from neuron_path.machine.advice import Problem
+from neuron_path.machine.choice import Job, Stack
+
+# On EC2 this holds the instance type, so the instance metadata service is never asked.
+PRODUCT_NAME = Path("/sys/devices/virtual/dmi/id/product_name")
+
+
+@dataclass(frozen=True)
+class Machine:
+    instance_type: str | None
+    listing: neuron_ls.Listing
+    training: Stack
+    serving: Stack
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def monitor(self) -> str | None:
+        """The real neuron-monitor, if there is one and training is on a chip for it to see."""
+        return neuron_ls.find_tool("neuron-monitor") if self.training.on_chip else None
+
+    @property
+    def monitoring_backend(self) -> str:
+        return "neuron-monitor" if self.monitor else "stand-in"
+
+
+def look() -> Machine:
+    """Survey the machine afresh."""
+    current.cache_clear()
+    return current()
+
+
+@cache
+def current() -> Machine:
+    """The last survey, so that all cells of a lesson agree."""
+    problems: list[Problem] = []
+    instance_type = _ec2_type()
+    try:
+        found = neuron_ls.run()
+        if found is None and re.match(r"trn|inf", instance_type or ""):
+            raise CourseError(f"This is a {instance_type}, but neuron-ls is not installed.")
+        if found is not None and not found.devices:
+            raise CourseError("neuron-ls lists no chip.")
+    except CourseError as error:
+        found = None
+        problems.append(advice.no_chip_seen(str(error)))
+    listing = found or neuron_ls.Listing()
+    instance_type = listing.instance_type or instance_type
+
+    family = _family(instance_type, listing.devices[0]) if listing.devices else None
+    if listing.devices and family is None:
+        problems.append(advice.unsupported_chip(instance_type))
+    training = _choose("training", family, problems)
+    serving = _choose("serving", family, problems)
+
+    notes = []
+    if family in releases.FAMILIES_WITHOUT_NATIVE and serving.environment:
+        nxdi = serving.environment.version("neuronx-distributed-inference")
+        if nxdi and nxdi >= releases.FIRST_NXDI_WITHOUT_TRN1:
+            notes.append(advice.disputed_support(family))
+    return Machine(instance_type, listing, training, serving, tuple(problems), tuple(notes))
+
+
+def platform_problem(job: Job) -> Problem | None:
+    here = f"{platform.system()} on {platform.machine()}"
+    return None if here == "Linux on x86_64" else advice.unsupported_platform(job, here)
+
+
+def _choose(job: Job, family: str | None, problems: list[Problem]) -> Stack:
+    if own := environment.named_by(advice.SETTING_OF[job]):
+        if backend := choice.BACKEND_OF[job](own, family):
+            return Stack(job, backend, own)
+        problems.append(advice.unusable_setting(job, own, family))
+    stack = choice.best(job, environment.on_the_dlami() if family else [], family)
+    if family and not stack.on_chip:
+        problems.append(advice.no_stack(job, family))
+    if not stack.on_chip and (problem := platform_problem(job)):
+        problems.append(problem)
+    return stack
+
+
+def _ec2_type() -> str | None:
+    with suppress(OSError):
+        name = PRODUCT_NAME.read_text(errors="replace").strip()
+        if re.fullmatch(r"[a-z]+\d[a-z0-9-]*\.[a-z0-9-]+", name):
+            return name
+    return None
+
+
+def _family(instance_type: str | None, device: neuron_ls.Device) -> str | None:
+    if named := re.match(r"(trn|inf)\d+", instance_type or ""):
+        return None if named[0] == "inf1" else named[0]
+    # Older tools print no instance type. Trn1 and Inf2 have the same memory, and the same stacks.
+    by_memory = (f for f, c in hardware.CHIP_OF_FAMILY.items() if c.hbm_bytes == device.memory_size)
+    return next(by_memory, None)

@@ -1,0 +1,99 @@
+"""neuron-monitor, or its stand-in, as a child process that writes its reports to a file."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from neuron_path.machine import child, survey, variables
+from neuron_path.machine.status import Status
+from neuron_path.monitoring import config, report
+from neuron_path.monitoring.stream import Raw, Reader
+
+DEFAULT_CONFIG = Path(__file__).with_name("default.conf")
+_NAME = "monitor"
+_COMPILE_SECONDS = 30 * 60
+
+
+class Monitor:
+    """A running monitor. `file` holds all that it has printed."""
+
+    def __init__(self, process: child.Child, file: Path) -> None:
+        self.file = file
+        self._child = process
+        self._position = 0
+        self._reports: list[Raw] = []
+
+    @property
+    def running(self) -> bool:
+        return self._child.running
+
+    def reports(self) -> list[Raw]:
+        """Every whole report so far, as parsed JSON."""
+        self._reports += Reader().reports(self._new_lines())
+        return list(self._reports)
+
+    def wait(self, reports: int) -> None:
+        """Wait for this many more reports."""
+        wanted = len(self.reports()) + reports
+        with Status(f"Waiting for {reports} more reports") as status:
+            self._child.wait_until(lambda: len(self.reports()) >= wanted, status, _COMPILE_SECONDS)
+
+    def wait_for_executions(self, job: child.Child, reports: int) -> None:
+        """Wait for this many more reports that count completed executions. Fails if `job` does."""
+        seen, busy = len(self.reports()), 0
+
+        def enough() -> bool:
+            nonlocal seen, busy
+            self._child.check()
+            new = self.reports()[seen:]
+            seen += len(new)
+            busy += sum(bool(report.read(raw).executions_completed) for raw in new)
+            return busy >= reports
+
+        with Status(f"Waiting for {reports} reports of a busy job") as status:
+            job.wait_until(enough, status, _COMPILE_SECONDS)
+
+    def stop(self) -> None:
+        self._child.stop()
+
+    def _follow(self) -> Iterator[str]:
+        while True:
+            ended = not self.running
+            yield from self._new_lines()
+            if ended:
+                self._child.check()
+            time.sleep(0.1)
+
+    def _new_lines(self) -> list[str]:
+        with self.file.open("rb") as file:
+            file.seek(self._position)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._position += sum(map(len, lines))
+        return [line.decode(errors="replace") for line in lines]
+
+
+def backend() -> str:
+    """What monitors here: "neuron-monitor" or "stand-in"."""
+    return survey.current().monitoring_backend
+
+
+def start(config_file: str | Path, output: str | Path) -> Monitor:
+    """`neuron-monitor -c CONFIG_FILE > OUTPUT`, in place of this notebook's earlier monitor."""
+    tool = survey.current().monitor
+    if not tool:
+        # The real tool is the judge of its own file: a later SDK may know more groups than we do.
+        config.load(Path(config_file))
+    program = (
+        [tool] if tool else [variables.course_python(), "-Pm", "neuron_path.monitoring.standin"]
+    )
+    process = child.start(_NAME, [*program, "-c", config_file], stdout=Path(output))
+    return Monitor(process, Path(output).absolute())
+
+
+def live_lines() -> Iterator[str]:
+    """What a monitor with the default configuration prints, for as long as it is read."""
+    monitor = start(DEFAULT_CONFIG, child.new_log("monitor reports"))
+    try:
+        yield from monitor._follow()
+    finally:
+        monitor.stop()

@@ -1,0 +1,43 @@
+"""Where the NxD Inference plugin keeps a compiled model.
+
+It loads whatever it finds in NEURON_COMPILED_ARTIFACTS, even if the flags have changed since. So
+the folder is named after all that shapes the graphs, and counts only once it has been seen to work.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from neuron_path.machine import install, stacks, survey, variables
+from neuron_path.machine.environment import Environment
+
+# Settings of the web server alone. Leaving them out lets a server and a script share a compile.
+_NOT_COMPILED = {"host", "port", "served_model_name", "api_key"}
+_COMPILER_VARIABLES = ("NEURON_CC_FLAGS", "NEURON_LOGICAL_NC_CONFIG")
+
+
+def folder(engine: Mapping[str, Any], env: Environment) -> Path:
+    model = Path(engine["model"]).resolve()
+    files = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(model.glob("*.*"))]
+    settings = {name: value for name, value in engine.items() if name not in _NOT_COMPILED}
+    key = install.fingerprint(
+        json.dumps({**settings, "model": str(model)}, sort_keys=True, default=str),
+        files,
+        env.listing(),
+        survey.current().instance_type,
+        [variables.outer().get(name) for name in _COMPILER_VARIABLES],
+    )
+    return stacks.compile_cache("nxdi") / key
+
+
+def discard_if_unproven(artifacts: Path) -> None:
+    """An interrupted compile leaves half a model, which the plugin would try to load."""
+    if not artifacts.with_suffix(".worked").exists():
+        shutil.rmtree(artifacts, ignore_errors=True)
+    artifacts.parent.mkdir(parents=True, exist_ok=True)
+
+
+def mark_proven(artifacts: Path) -> None:
+    artifacts.with_suffix(".worked").touch()

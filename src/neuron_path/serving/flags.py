@@ -1,0 +1,46 @@
+"""A `vllm serve` command line, read as the keywords that `LLM(...)` takes."""
+
+import json
+import shlex
+from typing import Any
+
+from neuron_path.errors import CourseError
+
+_SHORT = {"-tp": "--tensor-parallel-size"}
+
+
+def split(command: str) -> list[str]:
+    """The words of a command, as a shell would split them. Line ends count as spaces."""
+    try:
+        return shlex.split(command.replace("\\\n", " "))
+    except ValueError as error:
+        raise CourseError(f"The command cannot be read: {error}.") from error
+
+
+def keywords(words: list[str]) -> dict[str, Any]:
+    """`--max-num-seqs 8` becomes `max_num_seqs=8`, and `--no-x` becomes `x=False`."""
+    if words[:2] != ["vllm", "serve"] or len(words) < 3 or words[2].startswith("-"):
+        raise CourseError("The command must begin with `vllm serve MODEL`.")
+    values: dict[str, list[str]] = {}
+    latest = values.setdefault("model", [])
+    for word in words[2:]:
+        flag, equals, value = _SHORT.get(word, word).partition("=")
+        if flag.startswith("--"):
+            latest = values[flag[2:].replace("-", "_")] = [value] if equals else []
+        else:
+            latest.append(word)
+
+    found: dict[str, Any] = {"model": values.pop("model")[0]}
+    for name, given in values.items():
+        if given:
+            found[name] = _value(given[0]) if len(given) == 1 else given
+        else:
+            found[name.removeprefix("no_")] = not name.startswith("no_")
+    return found
+
+
+def _value(word: str) -> Any:
+    try:
+        return json.loads(word)
+    except ValueError:
+        return word

@@ -1,0 +1,44 @@
+"""The chat model that Level 3 serves.
+
+It is downloaded first and served as a folder. That works offline, and avoids an NxD Inference bug
+with models that are named by their Hub id and have tied embeddings.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from neuron_path import paths
+from neuron_path.machine import install, survey
+from neuron_path.machine.status import Status
+
+
+@dataclass(frozen=True)
+class Model:
+    hub_id: str
+    megabytes: int
+
+    @property
+    def name(self) -> str:
+        return self.hub_id.split("/")[1]
+
+    @property
+    def folder(self) -> Path:
+        return paths.home() / "models" / self.name
+
+    def download(self) -> Path:
+        def build(status: Status) -> None:
+            install.run(status, "neuron_path.machine.hub_download", self.hub_id, self.folder)
+
+        install.once(self.folder, self.hub_id, f"the model {self.name}", self.megabytes, build)
+        return self.folder
+
+
+# Ungated, and AWS's documented example for both plugins.
+FOR_CHIPS = Model("TinyLlama/TinyLlama-1.1B-Chat-v1.0", 2200)
+# Quick enough on two CPU cores. Its 9 attention heads cannot be split over two NeuronCores.
+FOR_CPU = Model("HuggingFaceTB/SmolLM2-135M-Instruct", 275)
+
+
+def model_folder() -> Path:
+    """The folder of the model that suits this machine, downloaded if it is not there yet."""
+    return (FOR_CHIPS if survey.current().serving.on_chip else FOR_CPU).download()

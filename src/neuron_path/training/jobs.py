@@ -1,0 +1,42 @@
+"""Training in this kernel, or in a child process."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from neuron_path.machine import child, cores, kernel, overlay, stacks, survey, variables
+from neuron_path.training.digits import digits_file
+
+_NAME = "training job"
+
+
+def backend() -> str:
+    """What training runs on here: "native", "xla", or "cpu" (torch-xla on its CPU device)."""
+    return kernel.backend() if kernel.BACKEND in os.environ else survey.current().training.backend
+
+
+def prepare() -> None:
+    """Install what the training lessons need, if it is not there yet."""
+    overlay.over(stacks.ready(survey.current().training))
+    digits_file()
+
+
+def start(*command: str | Path, env: Mapping[str, str] | None = None) -> child.Child:
+    """Run a command on the training stack, in place of this notebook's earlier one."""
+    machine = survey.current()
+    stack = machine.training
+    program = stacks.ready(stack).program(command[0])
+    child.stop(_NAME)
+    if stack.on_chip:
+        cores.claim()
+    changes = {**stacks.training_variables(stack), **(env or {})}
+    # With no neuron-monitor to count its executions, the job lists its steps for the stand-in.
+    step_log = None if machine.monitor else child.new_log("training steps")
+    changes["NEURON_PATH_STEP_LOG"] = str(step_log) if step_log else None
+    return child.start(
+        _NAME,
+        [program, *command[1:]],
+        variables.changed(variables.outer(), changes),
+        uses_cores=stack.on_chip,
+        step_log=step_log,
+    )

@@ -1,0 +1,60 @@
+"""Write the lock files in requirements/ from their .in files: `make lock`.
+
+A lock holds names, versions and hashes, and no download address, so it works through any mirror.
+"""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rattler import BuildString, GenericVirtualPackage, PackageName, Version, solve
+
+ROOT = Path(__file__).parents[1]
+REQUIREMENTS = ROOT / "requirements"
+# conda-forge supplies torch and torchvision; the others are for audio, video and GPUs.
+NOT_FROM_PYPI = "torch\ntorchvision\ntorchaudio\ntorchcodec\ntriton\n"
+FOR_THE_STACKS = ["--python-version=3.12", "--python-platform=x86_64-manylinux_2_34"]
+
+
+def lock_conda(source):
+    specs = [line for line in source.read_text().splitlines() if not line.startswith("#")]
+    system = [
+        GenericVirtualPackage(PackageName(name), Version(version), BuildString("0"))
+        for name, version in (("__unix", "0"), ("__linux", "4.18"), ("__glibc", "2.28"))
+    ]
+    records = asyncio.run(
+        solve(["conda-forge"], specs, platforms=["linux-64", "noarch"], virtual_packages=system)
+    )
+    lines = sorted(f"{r.subdir}/{r.file_name} {r.sha256.hex()} {r.size}\n" for r in records)
+    source.with_suffix(".lock").write_text("".join(lines))
+
+
+def compile_pypi(*arguments):
+    quiet = ["--quiet", "--no-header", "--no-annotate"]
+    subprocess.run([sys.executable, "-m", "uv", "pip", "compile", *quiet, *arguments], check=True)
+
+
+def main():
+    for source in REQUIREMENTS.glob("*.conda.in"):
+        lock_conda(source)
+    with tempfile.TemporaryDirectory() as scratch:
+        excluded = Path(scratch, "excluded.txt")
+        excluded.write_text(NOT_FROM_PYPI)
+        for source in REQUIREMENTS.glob("*.pypi.in"):
+            scope = ["--no-deps"] if source.name.startswith("digits") else ["--excludes", excluded]
+            output = source.with_suffix(".lock")
+            compile_pypi(source, "--generate-hashes", *FOR_THE_STACKS, *scope, "-o", output)
+
+        course = Path(scratch, "course.in")
+        lines = (ROOT / "requirements.txt").read_text().splitlines(keepends=True)
+        course.write_text("".join(line for line in lines if not line.startswith("-")))
+        everywhere = ["--universal", "--python-version=3.11", "--extra=dev"]
+        compile_pypi(
+            ROOT / "pyproject.toml", course, *everywhere, "-o", REQUIREMENTS / "course.lock"
+        )
+
+
+if __name__ == "__main__":
+    main()
