@@ -113,7 +113,7 @@ def test_an_explorer_and_python_see_each_others_changes(open_notebook):
 def test_an_answer_that_raises_gets_its_line_and_no_traceback(open_notebook):
     name = EXERCISES[0].name
     answer = f"def {name}(*given):\n    total = 0\n    return 1 / total\nlesson.check({name})"
-    page = open_notebook("exercise.ipynb", [BEGIN, answer])
+    page = open_notebook("exercise.ipynb", [BEGIN, answer, "lesson.end()"])
     command(page, "notebook:run-all-cells")
     verdict = page.locator(".np-card", has_text="Not yet")
     expect(verdict).to_contain_text(f"line 3, in {name}: return 1 / total")
@@ -121,6 +121,8 @@ def test_an_answer_that_raises_gets_its_line_and_no_traceback(open_notebook):
     expect(verdict.locator("details pre")).to_be_hidden()
     verdict.get_by_text("Solution", exact=True).press("Enter")
     expect(verdict.locator("details pre")).to_be_visible()
+    onward = page.locator(".np p", has_text="Next:").get_by_role("link")
+    expect(onward).to_have_attribute("href", re.compile(r"\.ipynb"))
 
 
 def test_the_map_opens_lessons_in_tabs_and_follows_progress(open_notebook):

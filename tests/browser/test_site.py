@@ -65,6 +65,14 @@ def test_an_explorer_answers_the_keyboard(site, new_page):
     assert readout.inner_text() != before
 
 
+def test_the_end_of_a_lesson_leads_to_the_next_page(site, new_page):
+    page = new_page()
+    first, second = catalog.lessons()[:2]
+    visit(page, site, first.path)
+    page.locator(".np").get_by_role("link", name=second.title).click()
+    expect(page.locator("article h1")).to_contain_text(second.title)
+
+
 def test_the_map_shows_the_readers_progress_and_not_the_builders(site, new_page):
     page = new_page()
     visit(page, site, catalog.WELCOME)

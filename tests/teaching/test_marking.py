@@ -79,6 +79,7 @@ def test_a_mistake_that_raises_is_recognised_by_its_error():
         (["max(values) - min(values)"], "Is a `return` missing?"),
         (["print(max(values) - min(values))"], "It printed:\n3\nYour function prints"),
         (["return str(max(values) - min(values))"], "is a string, and the exercise asks for a num"),
+        (["return 4096**4096"], "returned <a number of about 14796 digits>"),
         (["yield 3"], "an object of type `generator`"),
         (["return float('nan')"], "0 of 3 cases pass"),
         (["values.sort()", "return values[-1] - values[0]"], "alters `values`"),

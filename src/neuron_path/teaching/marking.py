@@ -1,6 +1,7 @@
 """Judges an answer to an exercise, and says what to look at next."""
 
 import inspect
+import math
 import reprlib
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -168,6 +169,8 @@ class _Brief(reprlib.Repr):
             if not x.shape or (len(x.shape) <= 2 and max(x.shape) <= 8):
                 return super().repr1(x.tolist(), level)
             return f"<array of shape {tuple(x.shape)}>"
+        if isinstance(x, int) and x.bit_length() > 128:  # Python refuses to print the longest
+            return f"<a number of about {math.log10(abs(x)):.0f} digits>"
         if isinstance(x, float):
             return repr(float(f"{x:.9g}"))
         return super().repr1(x, level)

@@ -46,7 +46,15 @@ def tag(name: str, *parts: object, style: str = "") -> Html:
 
 
 def link(words: str, address: str) -> Html:
-    return Html(f'<a href="{escape(address)}">{escape(words)}</a>', f"{words} ({address})")
+    """A link to a notebook leads, on the site, to its page. The theme shows one of the two."""
+    targets = {"np-link": address}
+    if address.endswith(".ipynb") and "://" not in address:
+        targets = {"np-in-lab": address, "np-on-site": address.removesuffix(".ipynb") + ".html"}
+    anchors = (
+        f'<a class="{style}" href="{escape(target)}">{escape(words)}</a>'
+        for style, target in targets.items()
+    )
+    return Html("".join(anchors), f"{words} ({address})")
 
 
 def card(*parts: object, tone: str = "") -> Html:
