@@ -102,6 +102,7 @@ TRAINIUM2 = Chip(
     notes=(
         "The kernel guide rounds HBM bandwidth to 3 TB/s; we take the chip's own page, 2.9 TB/s.",
         "Eight Tensor engines add up to 632 TFLOPS, not 667; for a whole chip we take 667.",
+        "The LNC page calls an HBM bank 24GB; we take a quarter of the chip's 96 GiB.",
     ),
 )
 TRAINIUM3 = Chip(
@@ -119,6 +120,8 @@ TRAINIUM3 = Chip(
     notes=(
         "The kernel guide gives 4.7 TB/s of HBM bandwidth; we take the chip's own page, 4.9 TB/s.",
         "Eight Tensor engines add up to 632 TFLOPS, not 671; for a whole chip we take 671.",
+        "Its 8-bit figure is for the MXFP8 format.",
+        "The LNC page gives a default for Trainium2 only; we assume the same for this chip.",
     ),
 )
 
