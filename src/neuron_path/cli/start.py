@@ -60,10 +60,12 @@ def _run_jupyterlab(folder: Path, port: int, remote: bool, browser: bool) -> Non
         "ServerApp.open_browser": browser,
         # JupyterLab would otherwise call out for news, updates and a list of extensions.
         "LabApp.news_url": None,
+        "LabApp.app_settings_dir": Path(workspace.__file__).with_name("lab"),
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "LabApp.extension_manager": "readonly",
     }
-    server = LabApp.initialize_server([f"--{name}={value}" for name, value in settings.items()])
+    arguments = [f"--{name}={value}" for name, value in settings.items()]
+    server = LabApp.initialize_server(arguments)  # type: ignore[no-untyped-call]
 
     def announce() -> None:
         if remote:

@@ -47,3 +47,17 @@ FIRST_NATIVE_VLLM_NEURON = Version("0.21")
 FIRST_NATIVE_VLLM_NEURON_WITH_LLAMA = Version("0.24")
 # The NxD Inference of SDK 2.29, from which AWS's release notes list Trn2 and later only.
 FIRST_NXDI_WITHOUT_TRN1 = Version("0.9")
+
+
+def backends_on(release: Release, family: str) -> tuple[str, str]:
+    """The training and serving back ends that the course takes from that release's DLAMI."""
+    runs = {
+        "xla": family in FAMILIES_WITH_XLA,
+        "nxdi": family in FAMILIES_WITH_XLA,
+        "native": family not in FAMILIES_WITHOUT_NATIVE,
+    }
+    # Where a release has both plugins, the older is listed first: the native one had no Llama yet.
+    training, serving = (
+        next(filter(runs.get, offered), "cpu") for offered in (release.training, release.serving)
+    )
+    return training, serving

@@ -10,9 +10,9 @@ from typing import Any
 
 from neuron_path import paths
 from neuron_path.errors import CourseError
-from neuron_path.machine import child, cores, ports, stacks, survey, variables
+from neuron_path.machine import child, cores, models, ports, stacks, survey, variables
 from neuron_path.machine.status import Status
-from neuron_path.serving import artifacts, flags, models, settings
+from neuron_path.serving import artifacts, flags, settings
 
 # A server and a script share the name, so that starting either ends the other.
 _NAME = "vLLM process"
@@ -47,10 +47,15 @@ def backend() -> str:
     return survey.current().serving.backend
 
 
+def model_folder() -> Path:
+    """The folder of the model that suits this machine, downloaded if it is not there yet."""
+    return models.folder_for(survey.current().serving)
+
+
 def prepare() -> None:
     """Install what the serving lessons need, if it is not there yet."""
     stacks.ready(survey.current().serving)
-    models.model_folder()
+    model_folder()
 
 
 def start(command: str) -> Server:

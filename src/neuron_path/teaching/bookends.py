@@ -1,12 +1,13 @@
 """How every lesson opens and closes."""
 
 import os
+from pathlib import Path
 
 from IPython.display import display
 
 from neuron_path.errors import CourseError
 from neuron_path.facts.links import PAGES
-from neuron_path.machine import child, cores, kernel, running, survey
+from neuron_path.machine import child, cores, kernel, running, survey, variables
 from neuron_path.machine.choice import Job
 from neuron_path.teaching import catalog, describe, show
 from neuron_path.teaching.catalog import Entry
@@ -17,6 +18,7 @@ from neuron_path.teaching.release import ReleaseButton
 def open(entry: Entry) -> None:
     """Say what the lesson runs on. A training kernel on a chip also waits for the cores."""
     running.set_owner(f"lesson {entry.name}")
+    _put_the_command_on_path()
     if entry.needs == "nothing":
         display(_banner(entry, "Runs on any computer, and uses no Neuron chip."))
         return
@@ -57,6 +59,13 @@ def close(entry: Entry) -> None:
     display(card(*parts, tag("p", "AWS's own pages on this:"), tag("ul", *items)))
     if entry.needs == "training":
         display(ReleaseButton(holds_cores=kernel.backend() != "cpu"))
+
+
+def _put_the_command_on_path() -> None:
+    """For `!neuron-path ...` in a cell, as the course's environment may not be activated."""
+    folder = str(Path(variables.course_python()).parent)
+    if folder not in os.get_exec_path():
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), folder])
 
 
 def _banner(entry: Entry, words: str) -> Html:

@@ -1,5 +1,6 @@
 """What a lesson's author writes to set an exercise. `marking` judges the answers."""
 
+import ast
 import inspect
 import textwrap
 from collections.abc import Callable
@@ -46,5 +47,14 @@ class Exercise:
 
     @property
     def source(self) -> str:
-        """The solution as the learner sees it: the very function that answers are held to."""
-        return textwrap.dedent(inspect.getsource(self.solution)).rstrip()
+        """The very function that answers are held to, less its annotations, as in a starter."""
+        source = textwrap.dedent(inspect.getsource(self.solution)).rstrip()
+        function = ast.parse(source).body[0]
+        assert isinstance(function, ast.FunctionDef)
+        # A formatted header ends on the line of its return annotation, or is a single line.
+        header_end = function.returns.end_lineno if function.returns else 1
+        for node in ast.walk(function.args):
+            if isinstance(node, ast.arg):
+                node.annotation = None
+        body = source.splitlines()[header_end:]
+        return "\n".join([f"def {function.name}({ast.unparse(function.args)}):", *body])

@@ -55,6 +55,10 @@ def mark(exercise: Exercise, answer: Answer) -> Verdict:
     evidence, advice = _explain(
         exercise, answer, exercise.cases[first], got[first], expected[first]
     )
+    if any(wanted.value is None for wanted in expected) and not never_returns(answer):
+        # None is a possible answer here, so it shows neither a missing `return` nor a wrong type.
+        unlike = (got[first].value is None) != (expected[first].value is None)
+        advice = "" if unlike and not got[first].error else advice
     if got[first].printed.strip():
         evidence += f"\nIt printed:\n{_cut(got[first].printed.rstrip())}"
     return Verdict(

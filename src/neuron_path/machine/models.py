@@ -1,4 +1,4 @@
-"""The chat model that Level 3 serves.
+"""The chat model that the course serves and fine-tunes.
 
 It is downloaded first and served as a folder. That works offline, and avoids an NxD Inference bug
 with models that are named by their Hub id and have tied embeddings.
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuron_path import paths
-from neuron_path.machine import install, survey
+from neuron_path.machine import install
+from neuron_path.machine.choice import Stack
 from neuron_path.machine.status import Status
 
 
@@ -39,6 +40,5 @@ FOR_CHIPS = Model("TinyLlama/TinyLlama-1.1B-Chat-v1.0", 2200)
 FOR_CPU = Model("HuggingFaceTB/SmolLM2-135M-Instruct", 275)
 
 
-def model_folder() -> Path:
-    """The folder of the model that suits this machine, downloaded if it is not there yet."""
-    return (FOR_CHIPS if survey.current().serving.on_chip else FOR_CPU).download()
+def folder_for(stack: Stack) -> Path:
+    return (FOR_CHIPS if stack.on_chip else FOR_CPU).download()

@@ -1,0 +1,22 @@
+# The one list of lessons: the site, the workspace, `verify` and the tests all read it.
+format: jb-book
+root: book/welcome
+parts:
+  - caption: "Level 1: Concepts"
+    chapters:
+      - file: notebooks/level1-concepts/01-sdk-overview
+      - file: notebooks/level1-concepts/02-trainium2
+      - file: notebooks/level1-concepts/03-neuroncore-v3
+      - file: notebooks/level1-concepts/04-instances
+      - file: notebooks/level1-concepts/extra-will-it-fit
+  - caption: "Level 2: Set-up and training"
+    chapters:
+      - file: notebooks/level2-setup/05-choose-your-path
+      - file: notebooks/level2-setup/06-first-training-run
+  - caption: "Level 3: Serving with vLLM"
+    chapters:
+      - file: notebooks/level3-vllm/09-online-serving
+      - file: notebooks/level3-vllm/10-offline-inference
+  - caption: "Level 4: Monitoring"
+    chapters:
+      - file: notebooks/level4-monitoring/12-neuron-monitor

@@ -1,0 +1,121 @@
+"""The plots of the hands-on lessons. Each says what its figures were measured on."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from IPython.display import display
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from neuron_path.machine import survey
+from neuron_path.machine.choice import Stack
+from neuron_path.monitoring import report
+from neuron_path.monitoring.stream import Raw
+from neuron_path.teaching import plots
+from neuron_path.teaching.markup import Html
+
+__all__ = ["LossCurve", "digits", "monitor_reports", "step_times", "token_arrivals"]
+
+
+def _measured(stack: Stack) -> str:
+    chip = survey.current().instance_type or "instance's NeuronCores"
+    return f"measured on this {chip if stack.on_chip else 'CPU'}"
+
+
+def digits(images: Any, captions: Sequence[object]) -> Html:
+    """A row of 28 × 28 images, each with its caption."""
+    with plots.drawing(height=1.0) as figure:
+        axes = figure.subplots(1, max(len(captions), 10), squeeze=False)[0]
+        for each in axes:
+            each.set_axis_off()
+        for each, image, caption in zip(axes, np.asarray(images), captions, strict=False):
+            each.imshow(image.reshape(28, 28), cmap="gray", interpolation="none")
+            each.set_title(str(caption), loc="center", fontsize=10)
+        return plots.render(figure, f"Handwritten digits: {', '.join(map(str, captions))}")
+
+
+def step_times(seconds: Sequence[float]) -> Html:
+    with plots.drawing(height=2.4) as figure:
+        axes = figure.subplots()
+        milliseconds = [1000 * each for each in seconds]
+        bars = axes.bar(range(1, len(seconds) + 1), milliseconds, color=plots.BLUE)
+        axes.bar_label(bars, fmt=lambda ms: f"{ms:,.0f} ms" if ms >= 10 else f"{ms:.1f} ms")
+        title = f"Time for each step, {_measured(survey.current().training)}"
+        axes.set(title=title, xlabel="step", yticks=[], xticks=range(1, len(seconds) + 1))
+        axes.margins(y=0.15)
+        axes.grid(False)
+        return plots.render(figure, f"{title}: {', '.join(f'{ms:.0f} ms' for ms in milliseconds)}")
+
+
+class LossCurve:
+    """A plot that grows while a loop runs. `values` holds every loss so far."""
+
+    def __init__(self, steps: int) -> None:
+        self.values: list[float] = []
+        self._steps = steps
+        self._output = display(Html("", "Training ..."), display_id=True)
+        self._drawn = -math.inf
+
+    def extend(self, losses: Sequence[float]) -> None:
+        self.values += losses
+        # A redraw takes as long as dozens of steps, so it is rationed.
+        if time.monotonic() - self._drawn > 1 or len(self.values) >= self._steps:
+            if self._output:
+                self._output.update(self._draw())
+            self._drawn = time.monotonic()
+
+    def _draw(self) -> Html:
+        with plots.drawing() as figure:
+            axes = figure.subplots()
+            axes.plot(range(1, len(self.values) + 1), self.values, linewidth=1.2)
+            title = f"Training loss, {_measured(survey.current().training)}"
+            axes.set(title=title, xlabel="step", xlim=(0, self._steps), ylim=(0, None))
+            span = f"from {self.values[0]:.2f} to {self.values[-1]:.3f}"
+            return plots.render(figure, f"{title}: {span} in {len(self.values)} steps")
+
+
+def token_arrivals(arrivals: Sequence[float]) -> Html:
+    """`arrivals` are the seconds from sending a request to each piece of its answer."""
+    with plots.drawing(height=2.4) as figure:
+        axes = figure.subplots()
+        axes.axvspan(0, arrivals[0], color=plots.ORANGE, alpha=0.25, label="waiting for the first")
+        counts = range(len(arrivals) + 1)
+        axes.step([0, *arrivals], counts, where="post", color=plots.BLUE, label="pieces received")
+        title = f"One streamed answer, {_measured(survey.current().serving)}"
+        axes.set(title=title, xlabel="seconds since the request", xlim=(0, None), ylim=(0, None))
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.legend(loc="lower right")
+        said = (
+            f"first piece at {arrivals[0]:.2f} s, last of {len(arrivals)} at {arrivals[-1]:.2f} s"
+        )
+        return plots.render(figure, f"{title}: {said}")
+
+
+def monitor_reports(reports: Sequence[Raw]) -> Html:
+    """Use, executions and memory in each report. A gap is "not available", and is not zero."""
+    read = [report.read(raw) for raw in reports]
+    memory = [each.device_memory_bytes for each in read]
+    panels: Mapping[str, Sequence[float | None]] = {
+        "Busiest core, %": [report.peak(each.utilization.values()) for each in read],
+        "Executions completed in the period": [each.executions_completed for each in read],
+        "Device memory, MiB": [None if size is None else size / 2**20 for size in memory],
+    }
+    stand_in = any(each.stand_in for each in read)
+    source = (
+        "The stand-in's reports of a job on this CPU" if stand_in else "neuron-monitor's reports"
+    )
+    with plots.drawing(height=5) as figure:
+        figure.suptitle(source, x=0.01, ha="left", fontsize=11, fontweight="bold")
+        column = figure.subplots(len(panels), 1, sharex=True)
+        colours = (plots.BLUE, plots.TEAL, plots.VIOLET)
+        for axes, (title, values), colour in zip(column, panels.items(), colours, strict=True):
+            gapped = np.array(values, dtype=float)
+            axes.plot(gapped, marker="o", markersize=3.5, color=colour, clip_on=False)
+            top = 1.15 * (report.peak(values) or 1)
+            axes.set(title=title, xlim=(0, max(len(read) - 1, 1)), ylim=(0, top))
+            axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        column[-1].set_xlabel("report")
+        column[-1].xaxis.set_major_locator(MaxNLocator(integer=True))
+        return plots.render(figure, f"{source}: core use, executions and device memory over time")
