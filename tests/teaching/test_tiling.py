@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuron_path.errors import CourseError
-from neuron_path.facts.roofline import matmul_intensity
+from neuron_path.facts.hardware import TRAINIUM2
+from neuron_path.facts.roofline import matmul_intensity, ridge
 from neuron_path.lessons.neuroncore_v3 import EXERCISES, frugal_matmul, tiled_matmul
 from neuron_path.teaching.marking import mark
 from neuron_path.teaching.tiling import core as core_module
@@ -45,6 +46,11 @@ def test_the_exercise_takes_a_tiling_unlike_ours():
 
 def test_reading_once_reaches_the_rooflines_intensity():
     assert simulate(frugal_matmul, 300, 200, 700).intensity == matmul_intensity(300, 200, 700)
+
+
+def test_the_lessons_two_pictures_fall_on_either_side_of_the_ridge():
+    plain, frugal = (simulate(each, 1024, 1024, 2048) for each in (tiled_matmul, frugal_matmul))
+    assert plain.intensity < ridge(TRAINIUM2) < frugal.intensity
 
 
 def test_the_first_solution_gets_the_second_exercises_first_advice():

@@ -8,9 +8,9 @@ from neuron_path.teaching.widget import Widget
 _CHIP, _CORE = TRAINIUM2, TRAINIUM2.core
 _BANK_GIB = _CHIP.hbm_bytes // _CHIP.hbm_stacks // GIB
 _PARTS = {
-    "core": f"A physical {_CORE.name} runs its own program. It has four engines, "
-    f"{_CORE.sbuf_bytes // MIB} MiB of SBUF and {_CORE.psum_bytes // MIB} MiB of PSUM. "
-    "LNC changes none of that.",
+    "core": f"A physical {_CORE.name} runs its own program. It has four engines and two "
+    f"memories of its own, called SBUF ({_CORE.sbuf_bytes // MIB} MiB) and PSUM "
+    f"({_CORE.psum_bytes // MIB} MiB). LNC changes none of that.",
     "HBM": f"A bank of HBM holds {_BANK_GIB} GiB of weights and other tensors for the two cores "
     f"beside it. The {_CHIP.hbm_stacks} banks together deliver "
     f"{_CHIP.hbm_bandwidth / TERA:g} TB a second.",

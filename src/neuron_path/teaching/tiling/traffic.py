@@ -40,12 +40,13 @@ def draw(name: str, verb: str, copies: Counter[Region], shape: tuple[int, ...]) 
     colours[counts > 1] = to_rgba(plots.ORANGE)
     colours[counts > 1, 3] = np.minimum(0.1 + 0.12 * np.log2(counts[counts > 1]), 0.6)
     outlined = counts.size <= _MOST_OUTLINED_CELLS
-    with plots.drawing(2.25, 2.2) as figure:
+    with plots.drawing(1.85, 2.1) as figure:
         axes = figure.subplots()
         edges = plots.MUTED if outlined else "none"
         axes.pcolormesh(columns, rows, colours, edgecolors=edges, lw=0.5, rasterized=not outlined)
-        axes.set(title=title, xticks=[0, shape[1]], yticks=[0, shape[0]], ylim=(shape[0], 0))
+        axes.set(xticks=[0, shape[1]], yticks=[0, shape[0]], ylim=(shape[0], 0))
         axes.grid(False)
+        figure.suptitle(title, fontsize=10)
         for row in _roomy(rows):
             for column in _roomy(columns):
                 middle = columns[column : column + 2].mean(), rows[row : row + 2].mean()
