@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from neuron_path.machine import child, neuron_ls, stacks, survey
+from tests.support.dlami import FakeDlami
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -10,10 +13,16 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def course_home(request, tmp_path, monkeypatch):
     """Every test gets an empty course folder, except those that need the installed stacks."""
+    survey.current.cache_clear()
+    for setting in ("TRAINING_ENV", "SERVING_ENV", "VENVS", "PROGRESS"):
+        monkeypatch.delenv(f"NEURON_PATH_{setting}", raising=False)
     if request.node.get_closest_marker("stack"):
-        return None
-    monkeypatch.setenv("NEURON_PATH_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+        monkeypatch.setenv("NEURON_PATH_PROGRESS", str(tmp_path / "progress.json"))
+        yield None
+    else:
+        monkeypatch.setenv("NEURON_PATH_HOME", str(tmp_path / "home"))
+        yield tmp_path / "home"
+    child.stop_all()
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +32,26 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("the captures of real Neuron tools are not at ../shared/corpus")
     return folder
+
+
+@pytest.fixture
+def dlami(tmp_path, monkeypatch):
+    """A machine with nothing on it until it is booted. This machine's own chip is hidden."""
+    monkeypatch.setattr(neuron_ls, "TOOLS", tmp_path / "no-tools")
+    monkeypatch.setattr(survey, "PRODUCT_NAME", tmp_path / "product_name")
+    fake = FakeDlami(tmp_path / "dlami", monkeypatch)
+    yield fake
+    fake.close()
+
+
+@pytest.fixture(scope="session")
+def cpu_training():
+    """The real CPU training stack, for `FakeDlami.give_real_torch`."""
+    return stacks.CPU_TRAINING.install()
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    """For a `stack` test that must not leave its overlays and caches in the user's folder."""
+    monkeypatch.setenv("NEURON_PATH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

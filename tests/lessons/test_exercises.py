@@ -4,11 +4,12 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from neuron_path import paths
+from neuron_path.machine.kernel import KERNELS
 from neuron_path.teaching import catalog
 from tests.support import lesson_proofs
 
-LIGHT = [entry for entry in catalog.lessons() if entry.needs != "training"]
-TRAINING = [entry for entry in catalog.lessons() if entry.needs == "training"]
+LIGHT = [entry for entry in catalog.lessons() if entry.kernel not in KERNELS]
+TRAINING = [entry for entry in catalog.lessons() if entry.kernel in KERNELS]
 each_proof = pytest.mark.parametrize("proof", lesson_proofs.PROOFS, ids=lambda one: one.__name__)
 
 
@@ -23,7 +24,7 @@ def test_lesson(entry, proof, monkeypatch):
 def in_its_kernel(request):
     """Runs code in a training kernel in which `entry` is the lesson and `proofs` the proofs."""
     manager, client = start_new_kernel(
-        kernel_name="neuron-path-training",
+        kernel_name=request.param.kernel,
         startup_timeout=600,
         cwd=str(paths.course() / request.param.path.parent),
     )

@@ -3,14 +3,18 @@
 import click
 
 from neuron_path import paths, serving, training
-from neuron_path.machine import survey
+from neuron_path.machine import kernel, survey
+from neuron_path.teaching import catalog
 
 
 @click.command()
 def command() -> None:
     """Fetch every environment, program and model ahead of time."""
-    for problem in survey.look().problems:
+    machine = survey.look()
+    for problem in machine.problems:
         click.echo(f"Warning: {problem.what} See `neuron-path doctor`.", err=True)
     training.prepare()
+    for name in {entry.kernel for entry in catalog.lessons()} & kernel.KERNELS.keys():
+        kernel.KERNELS[name].prepare(machine)
     serving.prepare()
     click.echo(f"Everything that the lessons need is in {paths.short(paths.home())}.")

@@ -5,6 +5,7 @@ what the stack lacks for running a notebook.
 """
 
 import sys
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -20,14 +21,13 @@ from neuron_path.machine.status import Status
 _PACKAGE = Path(neuron_path.__file__).resolve().parent
 
 
-def over(base: Environment) -> Environment:
+def over(base: Environment, requirements: Sequence[str]) -> Environment:
     """The overlay for `base`, built if this is the first time or the base has changed."""
-    wanted = paths.course() / "requirements" / "kernel.txt"
+    folder = paths.course() / "requirements"
+    wanted = "\n".join((folder / name).read_text() for name in requirements)
     # anywidget's Python side must match the JavaScript side in the course's JupyterLab.
     widgets = metadata.version("anywidget")
-    edition = install.fingerprint(
-        str(base.prefix), base.listing(), wanted.read_text(), str(_PACKAGE), widgets
-    )
+    edition = install.fingerprint(str(base.prefix), base.listing(), wanted, str(_PACKAGE), widgets)
     overlay = Environment(paths.home() / "kernels" / edition)
 
     def build(status: Status) -> None:
@@ -47,16 +47,19 @@ def over(base: Environment) -> Environment:
     return overlay
 
 
-def _resolve(status: Status, wanted: Path, base: Environment, overlay: Environment) -> list[str]:
+def _resolve(status: Status, wanted: str, base: Environment, overlay: Environment) -> list[str]:
     """What `base` lacks. uv cannot see through the .pth, and would install a second numpy."""
     kept = base.versions()
-    for line in wanted.read_text().splitlines():
+    for line in wanted.splitlines():
         if line and not line.startswith("#"):
             requirement = Requirement(line)
             name = canonicalize_name(requirement.name)
             if name in kept and not requirement.specifier.contains(kept[name], prereleases=True):
                 del kept[name]  # too old for the course, so the overlay shadows it
 
+    (overlay.prefix / "wanted.txt").write_text(wanted)
+    # peft asks for torch, and PyPI's would bring CUDA with it and shadow the stack's own.
+    (overlay.prefix / "never.txt").write_text("torch\n")
     constraints, resolved = overlay.prefix / "stack.txt", overlay.prefix / "resolved.txt"
     constraints.write_text("".join(f"{name}=={v.public}\n" for name, v in kept.items()))
     # uv prefers the versions that it finds in its output file: here, those the course runs on.
@@ -65,6 +68,8 @@ def _resolve(status: Status, wanted: Path, base: Environment, overlay: Environme
     options = ["--quiet", "--no-header", "--no-annotate", "-p", str(overlay.python)]
     # Relative names, because uv splits the value of -c at spaces.
     files = ["--directory", str(overlay.prefix), "-c", constraints.name, "-o", resolved.name]
-    install.run(status, "uv", "pip", "compile", wanted, *options, *files)
+    install.run(
+        status, "uv", "pip", "compile", "wanted.txt", "--excludes=never.txt", *options, *files
+    )
     pins = resolved.read_text().splitlines()
     return [pin for pin in pins if canonicalize_name(Requirement(pin).name) not in kept]

@@ -8,8 +8,7 @@ from IPython.display import display
 from neuron_path.errors import CourseError
 from neuron_path.facts.links import PAGES
 from neuron_path.machine import child, cores, kernel, running, survey, variables
-from neuron_path.machine.choice import Job
-from neuron_path.teaching import catalog, describe, show
+from neuron_path.teaching import catalog, describe, placement, show
 from neuron_path.teaching.catalog import Entry
 from neuron_path.teaching.markup import Html, card, link, prose, tag
 from neuron_path.teaching.release import ReleaseButton
@@ -24,15 +23,12 @@ def open(entry: Entry) -> None:
         return
 
     machine = survey.look()
-    job: Job = "serving" if entry.needs == "serving" else "training"
-    stack = machine.serving if job == "serving" else machine.training
-    if not stack.environment and (problem := survey.platform_problem(job)):
+    stack = placement.stack(entry, machine)
+    if not stack.environment and (problem := survey.platform_problem(stack.job)):
         raise CourseError(f"{problem.what}\n{problem.fix}")
-    if entry.needs == "training" and kernel.backend() != stack.backend:
-        raise CourseError(
-            f"This kernel was started for the {kernel.backend()} back end, and the machine now "
-            f"offers {stack.backend}. Choose Kernel > Restart Kernel."
-        )
+    own_kernel = kernel.KERNELS.get(entry.kernel)
+    if own_kernel:
+        own_kernel.confirm(machine)
 
     words = f"Running on {describe.stack(stack)}"
     if entry.needs == "monitoring":
@@ -40,10 +36,10 @@ def open(entry: Entry) -> None:
     words += "." if stack.on_chip else ". Every figure below is a CPU's, not Trainium's."
     display(_banner(entry, words))
     for problem in machine.problems:
-        if problem.job in (None, job):
+        if problem.job in (None, stack.job):
             display(show.problem(problem))
 
-    if entry.needs == "training" and stack.on_chip:
+    if own_kernel and stack.on_chip:
         cores.claim(for_this_process=True)
         running.add(os.getpid(), "kernel")
 
@@ -57,8 +53,8 @@ def close(entry: Entry) -> None:
     pages = [PAGES[key] for key in entry.docs]
     items = (tag("li", link(page.title, page.url), f" (SDK {page.sdk})") for page in pages)
     display(card(*parts, tag("p", "AWS's own pages on this:"), tag("ul", *items)))
-    if entry.needs == "training":
-        display(ReleaseButton(holds_cores=kernel.backend() != "cpu"))
+    if entry.kernel in kernel.KERNELS:
+        display(ReleaseButton(holds_cores=placement.stack(entry, survey.current()).on_chip))
 
 
 def _put_the_command_on_path() -> None:

@@ -26,6 +26,7 @@ class Entry:
     minutes: int
     needs: Needs
     docs: tuple[str, ...]  # keys of facts.links.PAGES
+    kernel: str
 
     @property
     def name(self) -> str:
@@ -64,4 +65,5 @@ def _entry(path: Path, level: str) -> Entry:
     notebook = json.loads((paths.course() / path).read_text(encoding="utf-8"))
     about = notebook["metadata"]["neuron_path"]
     title = "".join(notebook["cells"][0]["source"]).splitlines()[0].removeprefix("# ")
-    return Entry(path, level, title, about["minutes"], about["needs"], tuple(about["docs"]))
+    kernel = notebook["metadata"]["kernelspec"]["name"]
+    return Entry(path, level, title, about["minutes"], about["needs"], tuple(about["docs"]), kernel)

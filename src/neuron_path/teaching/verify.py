@@ -15,7 +15,7 @@ from neuron_path.machine import child, failures, stacks, variables
 from neuron_path.machine.choice import Stack
 from neuron_path.machine.status import Status
 from neuron_path.machine.survey import Machine
-from neuron_path.teaching import catalog, workspace
+from neuron_path.teaching import catalog, placement, workspace
 
 FORMAT = 1
 # nbval notices a crashed kernel only when the cell's time is up, so a CPU is given less.
@@ -55,7 +55,7 @@ def run(wanted: Sequence[str], machine: Machine) -> Iterator[tuple[Result, str]]
             except failures.ChildFailed as error:
                 failure = str(error)
             outcome = "failed" if failure else "passed"
-            backend = _backend(entry, machine)
+            backend = placement.backend(entry, machine) if entry else None
             yield Result(notebook.stem, backend, outcome, round(status.seconds, 1)), failure
 
 
@@ -87,15 +87,6 @@ def _choose(wanted: str) -> tuple[Path | None, catalog.Entry | None]:
         raise CourseError(f"{wanted} is not a notebook.")
     same_name = (entry for entry in catalog.lessons() if entry.name == path.name.split(".")[0])
     return path.absolute(), next(same_name, None)
-
-
-def _backend(entry: catalog.Entry | None, machine: Machine) -> str | None:
-    backends: dict[str, str] = {
-        "training": machine.training.backend,
-        "serving": machine.serving.backend,
-        "monitoring": machine.monitoring_backend,
-    }
-    return backends.get(entry.needs) if entry else None
 
 
 def _versions(stack: Stack) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from neuron_path.machine import child, cores, kernel, overlay, stacks, survey, variables
+from neuron_path.machine import child, cores, kernel, stacks, survey, variables
 from neuron_path.training.digits import digits_file
 
 _NAME = "training job"
@@ -12,12 +12,12 @@ _NAME = "training job"
 
 def backend() -> str:
     """What training runs on here: "native", "xla", or "cpu" (torch-xla on its CPU device)."""
-    return kernel.backend() if kernel.BACKEND in os.environ else survey.current().training.backend
+    return os.environ.get(kernel.BACKEND) or survey.current().training.backend
 
 
 def prepare() -> None:
-    """Install what the training lessons need, if it is not there yet."""
-    overlay.over(stacks.ready(survey.current().training))
+    """Install the training stack, its kernel and the digits, if they are not there yet."""
+    kernel.TRAINING.prepare(survey.current())
     digits_file()
 
 

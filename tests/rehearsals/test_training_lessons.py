@@ -1,0 +1,89 @@
+"""The training lessons' own cells on each chip's back end, with a double for the device."""
+
+import pytest
+
+from neuron_path.machine import neuron_ls
+from tests.support.notebooks import run_lesson
+
+pytestmark = pytest.mark.stack
+
+
+def snapshot(folder):
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    ("instance", "sdk", "device", "caches"),
+    [
+        (
+            "trn2.3xlarge",
+            "2.33",
+            "back end 'native', device 'neuron'",
+            {
+                "TORCH_NEURONX_NEFF_CACHE_DIR": "{home}/compiled/native-neff",
+                "TORCH_NEURONX_HLO_CACHE_DIR": "{home}/compiled/native-hlo",
+            },
+        ),
+        (
+            "trn1.2xlarge",
+            "2.28",
+            "back end 'xla', device 'xla'",
+            {
+                "NEURON_COMPILE_CACHE_URL": "{home}/compiled/xla",
+                "NEURON_CC_FLAGS": "--retry_failed_compilation",
+            },
+        ),
+    ],
+)
+def test_first_training_run(
+    cpu_training, own_home, dlami, tmp_path, monkeypatch, instance, sdk, device, caches
+):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    monkeypatch.setenv("PJRT_DEVICE", "CPU")  # left over in the learner's shell
+    dlami.boot(instance, sdk)
+    base = dlami.give_real_torch(cpu_training)
+    before = snapshot(dlami.venvs)
+
+    shown = run_lesson("06", tmp_path / "work")
+
+    assert device in shown
+    assert "held-out digits read correctly" in shown
+    assert f"measured on this {instance}" in shown
+    (call,) = dlami.calls("torch")
+    assert call["prefix"].startswith(f"{own_home}/kernels/")
+    assert call["env"]["PATH"].startswith(f"{base.bin}:{neuron_ls.TOOLS}:")
+    assert not {"PJRT_DEVICE", "LD_LIBRARY_PATH"} & call["env"].keys()
+    for name, value in caches.items():
+        assert call["env"][name] == value.format(home=own_home)
+    assert snapshot(dlami.venvs) == before, "the DLAMI's environments are never written to"
+    assert not (own_home / "stacks").exists(), "no CPU stack is installed where the chip works"
+
+
+@pytest.mark.parametrize(
+    ("instance", "sdk", "capture", "backend"),
+    [
+        ("trn2.3xlarge", "2.33", "trn2-3xl-lnc2-vllm-busy.jsonl", "native"),
+        ("trn1.2xlarge", "2.28", "trn1-2xl-2022-training.jsonl", "xla"),
+    ],
+)
+def test_neuron_monitor_lesson_reads_real_reports(
+    cpu_training, own_home, dlami, corpus, tmp_path, instance, sdk, capture, backend
+):
+    dlami.boot(instance, sdk)
+    base = dlami.give_real_torch(cpu_training)
+    first_report = (corpus / "neuron-monitor" / capture).read_text().splitlines()[0]
+    (dlami.root / "report.json").write_text(first_report)
+
+    shown = run_lesson("12", tmp_path / "work")
+
+    assert "watched by the real neuron-monitor" in shown
+    assert f"Instance type: {instance}" in shown
+    assert "stand-in" not in shown
+    (monitor,) = dlami.calls("neuron-monitor")
+    assert monitor["argv"][1:] == ["-c", "output/monitor.conf"]
+    assert monitor["config"]["period"] == "1s"
+    (job,) = dlami.calls("torch")
+    assert job["prefix"] == str(base.prefix)
+    assert job["argv"][:3] == ["train_job.py", "--backend", backend]
+    assert "NEURON_PATH_STEP_LOG" not in job["env"]

@@ -1,0 +1,166 @@
+"""A fake DLAMI: environments, Neuron tools, and cores that one process at a time can hold."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from neuron_path.facts.hardware import INSTANCES
+from neuron_path.machine import install, models, survey
+from neuron_path.machine.environment import Environment
+
+DOUBLES = Path(__file__).with_name("doubles")
+PREFIX = "aws_neuronx_venv_"
+
+
+def _xla_era(torch_neuronx, nxdi, vllm_folder, vllm, plugin):
+    xla = {"torch": "2.9.1", "torch-xla": "2.9.0", "torch-neuronx": torch_neuronx}
+    with_nxdi = {**xla, "neuronx-distributed-inference": nxdi}
+    return {
+        "jax_0_10": {"jax-neuronx": "0.10.0"},
+        "pytorch_2_9": xla,
+        "pytorch_2_9_nxd_inference": with_nxdi,
+        vllm_folder: {**with_nxdi, "vllm": vllm, "vllm-neuron": plugin},
+    }
+
+
+_SDK_2_31 = _xla_era(
+    "2.9.0.2.15.32035", "0.10.18399", "pytorch_inference_vllm_0_16", "0.16.0", "0.5.3"
+)
+_NATIVE = {"torch": "2.14.0+cpu", "torch-neuronx": "2.14.3.0"}
+_PLUGIN_0_29 = {**_NATIVE, "vllm": "0.29.0", "vllm-neuron": "0.29.0.1.2.0"}
+
+# Folder names from deploy/environments/dlami.rst at each release, versions from n2-manifest.json.
+SDKS = {
+    "2.28": {
+        **_xla_era("2.9.0.2.12.22436", "0.8.16251", "pytorch_inference_vllm", "0.13.0", "0.4.1"),
+        "pytorch_2_8": {"torch-neuronx": "2.8.0.2.12.22436"},
+        "pytorch_2_9_nxd_training": {
+            "torch-neuronx": "2.9.0.2.12.22436",
+            "neuronx-distributed-training": "1.7.0",
+        },
+    },
+    "2.31": _SDK_2_31,
+    "2.31.1": {
+        **_SDK_2_31,
+        "pytorch_inference_vllm_0_21_0_1_0_0": {"vllm": "0.21.0", "vllm-neuron": "0.21.0.1.0.0"},
+    },
+    "2.32": {
+        "jax_0_10": {"jax-neuronx": "0.10.0"},
+        "pytorch_inference_vllm_0_24_0_1_1_0": {"vllm": "0.24.0", "vllm-neuron": "0.24.0.1.1.0"},
+    },
+    "2.33": {
+        "jax_0_10": {"jax-neuronx": "0.10.0"},
+        "torch_neuronx_2_14_0": _NATIVE,
+        "pytorch_inference_vllm_0_29_0_1_2_0": _PLUGIN_0_29,
+        "pytorch_inference_vllm_omni_0_29_0_0_2_0": {**_PLUGIN_0_29, "vllm-omni": "0.29.0"},
+    },
+}
+
+
+class FakeDlami:
+    def __init__(self, root, monkeypatch):
+        self.root = root
+        self.venvs = root / "opt"
+        self.tools = root / "tools"
+        self.venvs.mkdir(parents=True)
+        self.tools.mkdir()
+        self._started = []
+        monkeypatch.setenv("FAKE_DLAMI", str(root))
+        monkeypatch.setenv("NEURON_PATH_VENVS", str(self.venvs))
+        monkeypatch.setenv("PATH", str(self.tools), prepend=":")
+
+    def boot(self, instance, sdk=None, listing=None):
+        """`listing` is neuron-ls's JSON; by default it is built from the instance's facts."""
+        chip = INSTANCES[instance].chip
+        device = {
+            "instance_type": instance,
+            "nc_count": chip.logical_cores,
+            "memory_size": chip.hbm_bytes,
+            "neuron_processes": [],
+        }
+        built = [{"neuron_device": n, **device} for n in range(INSTANCES[instance].chips)]
+        (self.root / "listing.json").write_text(listing or json.dumps(built))
+        shutil.copy(DOUBLES / "fake_chip.py", self.tools)
+        for tool in ("neuron-ls", "neuron-monitor"):
+            self.tool(tool, (DOUBLES / f"{tool.replace('-', '_')}.py").read_text())
+        for folder, packages in SDKS.get(sdk, {}).items():
+            self.environment(self.venvs / (PREFIX + folder), packages)
+        return survey.look()
+
+    def tool(self, name, source, python=sys.executable, folder=None):
+        path = (folder or self.tools) / name
+        path.write_text(f'#!/bin/sh\n"exec" "{python}" "$0" "$@"\n{source}')
+        path.chmod(0o755)
+
+    def environment(self, prefix, packages, python=sys.executable):
+        """A real, empty venv, with metadata that says that it has `packages`."""
+        subprocess.run([python, "-m", "venv", "--without-pip", prefix], check=True)
+        env = Environment(prefix)
+        site = env.site_packages[0]
+        for name, version in packages.items():
+            info = site / f"{name.replace('-', '_')}-{version}.dist-info"
+            info.mkdir()
+            (info / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n")
+        shutil.copy(DOUBLES / "fake_chip.py", site)
+        if "vllm" in packages:
+            shutil.copy(DOUBLES / "vllm.py", site)
+            self.tool("vllm", (DOUBLES / "vllm_command.py").read_text(), env.python, env.bin)
+        return env
+
+    def give_real_torch(self, cpu_stack):
+        """Rebuild the chosen training environment on real PyTorch, with a double for the device."""
+        stack = survey.look().training
+        prefix, version = stack.environment.prefix, stack.environment.version("torch-neuronx")
+        shutil.rmtree(prefix)
+        env = self.environment(prefix, {"torch-neuronx": version}, cpu_stack.python)
+        site = env.site_packages[0]
+        for package in cpu_stack.site_packages[0].iterdir():
+            if stack.backend == "xla" or "xla" not in package.name.lower():
+                (site / package.name).symlink_to(package)
+        shutil.copy(DOUBLES / f"{stack.backend}_device.py", site / "torch_neuronx.py")
+        (info,) = site.glob("torch_neuronx-*")
+        (info / "entry_points.txt").write_text("[torch.backends]\nneuron = torch_neuronx:load\n")
+        self.tool("torchrun", "from torch.distributed.run import main\nmain()", env.python, env.bin)
+        return env
+
+    def give_model(self):
+        """An empty stand-in for TinyLlama, so that nothing is downloaded."""
+        model = models.FOR_CHIPS
+
+        def build(_):
+            model.folder.mkdir()
+            (model.folder / "model.safetensors").touch()
+
+        install.once(model.folder, model.hub_id, "a stand-in model", 0, build)
+        return model.folder
+
+    def stranger(self, seconds=600):
+        """A process that the course did not start, holding the cores."""
+        code = f"import fake_chip, time; fake_chip.take_cores(); print(); time.sleep({seconds})"
+        process = subprocess.Popen(
+            [sys.executable, "-uc", code], cwd=self.tools, stdout=subprocess.PIPE
+        )
+        process.stdout.readline()
+        self._started.append(process)
+        return process
+
+    def calls(self, program):
+        path = self.root / "calls.jsonl"
+        lines = path.read_text().splitlines() if path.exists() else []
+        return [call for call in map(json.loads, lines) if call["program"] == program]
+
+    def close(self):
+        for process in self._started:
+            process.kill()
+            process.communicate()
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still not true after {seconds} s"
+        time.sleep(0.05)
+    return result

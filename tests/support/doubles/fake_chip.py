@@ -1,0 +1,42 @@
+"""A fake DLAMI's NeuronCores: a lock that one process at a time holds, until it exits."""
+
+import fcntl
+import json
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(os.environ["FAKE_DLAMI"])
+_held = []
+
+
+def take_cores():
+    if _held:
+        return
+    cores = (ROOT / "cores").open("a+")
+    try:
+        fcntl.flock(cores, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit("nrt_allocate_neuron_cores: NeuronCore(s) not available")
+    cores.truncate(0)
+    cores.write(str(os.getpid()))
+    cores.flush()
+    _held.append(cores)
+
+
+def holder():
+    """The pid that holds the cores, if any does."""
+    with (ROOT / "cores").open("a+") as cores:
+        try:
+            fcntl.flock(cores, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            cores.seek(0)
+            return int(cores.read() or 0) or None
+    return None
+
+
+def note(program, **details):
+    """Write down how this process was started, for the test to read."""
+    call = {"program": program, "argv": sys.argv, "env": dict(os.environ), **details}
+    with (ROOT / "calls.jsonl").open("a") as calls:
+        print(json.dumps({**call, "prefix": sys.prefix, "pid": os.getpid()}), file=calls)

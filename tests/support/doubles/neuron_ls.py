@@ -1,0 +1,16 @@
+"""neuron-ls on a fake DLAMI: the prepared listing, with whoever holds the cores."""
+
+import json
+import sys
+from pathlib import Path
+
+import fake_chip
+
+assert sys.argv[1:] == ["--json-output"]
+devices = json.loads((fake_chip.ROOT / "listing.json").read_text())
+if pid := fake_chip.holder():
+    command = Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " ").strip()
+    if (fake_chip.ROOT / "in-a-pod").exists():
+        pid, command = pid + 4_000_000, ""
+    devices[0]["neuron_processes"] = [{"pid": pid, "command": command}]
+print(json.dumps(devices, indent=4), end="")

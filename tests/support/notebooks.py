@@ -1,0 +1,61 @@
+"""Run a lesson's own cells, in the kernel that it names, in a copy of its folder."""
+
+import shutil
+from contextlib import contextmanager
+
+import nbformat
+from jupyter_client.manager import start_new_kernel
+from nbclient import NotebookClient
+
+from neuron_path import paths
+from neuron_path.teaching import catalog
+
+
+def run_lesson(name, folder):
+    """Returns all that the lesson showed, as text."""
+    source = paths.course() / catalog.find(name).path
+    shutil.copytree(source.parent, folder, dirs_exist_ok=True)
+    notebook = nbformat.read(source, 4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
+    return "\n".join(map(_text, outputs))
+
+
+def _text(output):
+    return output.get("text") or output.get("data", {}).get("text/plain", "")
+
+
+class Kernel:
+    def __init__(self, manager, client):
+        self.manager, self.client = manager, client
+        self.pid = manager.provisioner.pid
+        self.questions = []
+
+    def run(self, code, answer=None):
+        """What the code printed, or its error. `answer` is typed in if the kernel asks."""
+        shown = []
+
+        def reply(message):
+            self.questions.append(message["content"]["prompt"])
+            self.client.input(answer)
+
+        result = self.client.execute_interactive(
+            code,
+            timeout=600,
+            allow_stdin=answer is not None,
+            stdin_hook=reply,
+            output_hook=lambda message: shown.append(_text(message["content"])),
+        )["content"]
+        if result["status"] != "ok":
+            return f"{result['ename']}: {result['evalue']}"
+        return "\n".join(filter(None, shown)).strip()
+
+
+@contextmanager
+def open_kernel(name="python3", folder=None):
+    manager, client = start_new_kernel(kernel_name=name, cwd=folder)
+    try:
+        yield Kernel(manager, client)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
