@@ -1,0 +1,46 @@
+import http.client
+import socket
+from urllib.parse import urlsplit
+
+import psutil
+from click.testing import CliRunner
+
+from neuron_path.cli import main
+from neuron_path.teaching import catalog
+from tests.support.start import started
+
+
+def status(port, path):
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    connection.request("GET", path)
+    return connection.getresponse().status
+
+
+def test_start_twice(dlami, tmp_path):
+    work = tmp_path / "my work"
+    with started(work, SSH_CONNECTION="a connection") as (process, said, address):
+        url = urlsplit(address)
+        assert url.path == "/lab/tree/book/welcome.ipynb"
+        assert f"ssh -N -L {url.port}:127.0.0.1:{url.port} " in said
+        assert status(url.port, f"/api/contents/book/welcome.ipynb?{url.query}") == 200
+        assert status(url.port, "/api/contents") == 403
+        sockets = psutil.Process(process.pid).net_connections()
+        assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    assert process.returncode == 0
+    assert all((work / entry.path).is_file() for entry in catalog.lessons())
+
+    notebook = work / catalog.find("06").path
+    edited = notebook.read_bytes().replace(b"epochs=15", b"epochs=3")
+    assert edited != notebook.read_bytes()
+    notebook.write_bytes(edited)
+    with started(work):
+        assert notebook.read_bytes() == edited
+    assert not list(work.rglob("*.new-*"))
+
+
+def test_a_taken_port(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = CliRunner().invoke(main, ["start", str(tmp_path), "--port", str(port)])
+    assert result.exit_code == 1
+    assert result.stderr.startswith(f"Error: Port {port} is taken")

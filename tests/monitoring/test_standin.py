@@ -1,0 +1,114 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from neuron_path import monitoring
+from neuron_path.errors import CourseError
+from neuron_path.machine import child, running
+from neuron_path.monitoring import report, samplers
+from tests.support.dlami import eventually
+
+EVERYTHING = {
+    "period": "100ms",
+    "neuron_runtimes": [
+        {"tag_filter": "^mine", "metrics": [{"type": name} for name in samplers.OF_A_JOB]}
+    ],
+    "system_metrics": [{"type": name} for name in samplers.OF_THE_SYSTEM],
+}
+
+
+def job(tmp_path, tag):
+    steps = tmp_path / f"{tag}.steps"
+    steps.touch()
+    spin = [sys.executable, "-c", "while True: pass"]
+    return child.start(tag, spin, {"NEURON_PROCESS_TAG": tag}, step_log=steps), steps
+
+
+def start(tmp_path, config):
+    (tmp_path / "monitor.conf").write_text(
+        config if isinstance(config, str) else json.dumps(config)
+    )
+    return monitoring.start(tmp_path / "monitor.conf", tmp_path / "reports.jsonl")
+
+
+def key_paths(value, path=()):
+    if isinstance(value, list):
+        return {found for item in value for found in key_paths(item, path)}
+    if not isinstance(value, dict):
+        return {path}
+    names = {key: "N" if key.isdigit() else key for key in value}
+    return {path}.union(*(key_paths(value[key], (*path, names[key])) for key in value))
+
+
+@pytest.fixture
+def watched(dlami, tmp_path):
+    """The reports of a job that takes three steps, beside one that the filter leaves out."""
+    mine, steps = job(tmp_path, "mine")
+    job(tmp_path, "other")
+    monitor = start(tmp_path, EVERYTHING)
+    eventually(lambda: any(raw["neuron_runtime_data"] for raw in monitor.reports()))
+    with steps.open("a") as log:
+        log.write("0.1 500\n0.3 700\n0.2 700\n0.9")  # the last line is still being written
+    monitor.wait(reports=5)
+    mine.stop()
+    monitor.wait(reports=2)
+    monitor.stop()
+    return monitor.reports()
+
+
+def test_it_reports_what_the_job_did(watched):
+    read = [report.read(raw) for raw in watched]
+    assert report.total(each.executions_completed for each in read) == 3
+    assert report.peak(each.device_memory_bytes for each in read) == 700
+    assert 0 < report.peak(each.utilization.get("0") for each in read) <= 100
+    runtimes = [runtime for raw in watched for runtime in raw["neuron_runtime_data"]]
+    assert {runtime["neuron_runtime_tag"] for runtime in runtimes} == {"mine"}
+    latencies = [r["report"]["execution_stats"]["latency_stats"]["total_latency"] for r in runtimes]
+    assert [(each["p0"], each["p50"], each["p100"]) for each in latencies if each] == [
+        (0.1, 0.2, 0.3)
+    ]
+    assert watched[-1]["neuron_runtime_data"] == []
+    assert all("not a Neuron chip" in raw["stand_in"] for raw in watched)
+
+
+def test_its_schema_is_the_real_tools(watched, corpus):
+    real = json.loads((corpus / "neuron-monitor" / "trn2-3xl-lnc2-vllm-busy.jsonl").read_text())
+    assert key_paths(watched) - key_paths(real) == {("stand_in",)}
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ("{", "not a monitor configuration"),
+        ({"period": 1}, 'such as "1s"'),
+        ({"period": "1"}, 'such as "1s"'),
+        ({"system_metrics": [{"type": "memory_used"}]}, "'memory_used'"),
+        ({"neuron_runtimes": [{"tag_filter": "*", "metrics": []}]}, "no regular expression"),
+    ],
+)
+def test_a_bad_configuration_is_explained(dlami, tmp_path, config, words):
+    with pytest.raises(CourseError, match=words):
+        start(tmp_path, config)
+
+
+def test_a_job_that_dies_ends_the_wait(dlami, tmp_path):
+    monitor = start(tmp_path, EVERYTHING)
+    dying = child.start("training job", [sys.executable, "-c", "raise ValueError('no data')"])
+    with pytest.raises(CourseError, match="ValueError: no data"):
+        monitor.wait_for_executions(dying, reports=1)
+
+
+def test_the_command_watches_live_until_ctrl_c(dlami):
+    command = [Path(sys.executable).with_name("neuron-path"), "monitor", "--json"]
+    live = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    assert "stand-in" in live.stderr.readline()
+    assert live.stderr.readline() == "no process to report\n"
+    live.send_signal(signal.SIGINT)
+    found = json.loads(live.communicate()[0])
+    assert (live.returncode, found["stand_in"]) == (0, True)
+    assert found["reports"] >= 1
+    eventually(lambda: not running.records())
