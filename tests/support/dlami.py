@@ -1,6 +1,7 @@
 """A fake DLAMI: environments, Neuron tools, and cores that one process at a time can hold."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -70,7 +71,10 @@ class FakeDlami:
         self._started = []
         monkeypatch.setenv("FAKE_DLAMI", str(root))
         monkeypatch.setenv("NEURON_PATH_VENVS", str(self.venvs))
-        monkeypatch.setenv("PATH", str(self.tools), prepend=":")
+        others = [
+            folder for folder in os.get_exec_path() if not shutil.which("neuron-ls", path=folder)
+        ]
+        monkeypatch.setenv("PATH", ":".join([str(self.tools), *others]))
 
     def boot(self, instance, sdk=None, listing=None):
         """`listing` is neuron-ls's JSON; by default it is built from the instance's facts."""

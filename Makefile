@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+# Tests and site builds must not show up in the learner's own progress.
+SCRATCH_PROGRESS := NEURON_PATH_PROGRESS="$(CURDIR)/_build/progress.json"
+
+.PHONY: start install check test test-all book lock
+.NOTPARALLEL:
+
+start: install  ## Open the course in JupyterLab. ARGS="--port 9000" goes to `neuron-path start`
+	@$(BIN)/neuron-path start $(ARGS)
+
+install: .venv/.course  ## Create .venv
+
+check: .venv/.dev  ## Lint, types, and the tests that need no stack and no browser
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -m "not stack and not browser and not slow"
+
+test: check  ## Also each notebook once under nbval, the real stacks, and the site in a browser
+	$(BIN)/neuron-path setup
+	$(BIN)/python tools/ensure_browser.py
+	$(SCRATCH_PROGRESS) $(BIN)/pytest -q --nbval-lax --nbval-cell-timeout=1800 book notebooks
+	$(BIN)/python tools/build_site.py --light
+	NEURON_PATH_TEST_SITE=_build/light/_build/html \
+		$(BIN)/pytest -q -m "(stack or browser) and not slow"
+
+test-all: test book  ## Also the whole site, which runs each lesson a second time, and the slow tests
+	NEURON_PATH_TEST_SITE=_build/html $(BIN)/pytest -q -m "slow or browser"
+
+book: install  ## Build the site, with every lesson's outputs, into _build/html
+	$(BIN)/python tools/build_site.py
+
+lock: install  ## Resolve the lock files in requirements/ again
+	$(BIN)/python tools/lock.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "The course needs Python 3.11 or later. Try: make PYTHON=python3.12 $(MAKECMDGOALS)"; exit 1; }
+	@echo "Creating .venv ..."
+	@# Ubuntu's Python may lack ensurepip, and adding it takes root. Its pip can fill the venv instead.
+	@if $(PYTHON) -m venv .venv >/dev/null; then pip="$(BIN)/python -m pip"; \
+		else $(PYTHON) -m venv --without-pip .venv; pip="$(PYTHON) -m pip --python $(BIN)/python"; fi; \
+		$$pip install --quiet --disable-pip-version-check -c requirements/course.lock uv
+
+.venv/.course: pyproject.toml requirements.txt requirements/course.lock $(wildcard kernels/*/*) | $(BIN)/uv
+	@echo "Installing JupyterLab and the course (about half a minute, once) ..."
+	@$(INSTALL) --reinstall-package neuron-path -r requirements.txt
+	@touch $@
+
+.venv/.dev: .venv/.course
+	$(INSTALL) -r requirements.txt -e ".[dev]"
+	@touch $@
