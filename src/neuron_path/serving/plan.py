@@ -1,0 +1,122 @@
+"""Level 3's one configuration, its command line, and why a configuration cannot start."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from neuron_path.errors import CourseError
+from neuron_path.facts import releases
+from neuron_path.facts.hardware import CHIP_OF_FAMILY, INSTANCES
+from neuron_path.facts.models import Model
+from neuron_path.facts.plugins import SEGMENT_SIZES, SMALLEST_PREFILL_BUCKET
+from neuron_path.machine.ports import HOST
+from neuron_path.serving import options, rules_native, rules_nxdi, rules_size
+
+DEGREE, CONTEXT, SEQUENCES = 2, 512, 8
+SERVED_NAME = "chat"
+
+_PLUGIN_RULES = {"native": rules_native.problems, "nxdi": rules_nxdi.problems}
+
+
+def engine(
+    backend: str, *, degree: int = DEGREE, context: int = CONTEXT, sequences: int = SEQUENCES
+) -> dict[str, Any]:
+    """The keywords of `LLM(...)`, without the model. The defaults are those of every lesson."""
+    shared = {"max_model_len": context, "max_num_seqs": sequences, "enable_prefix_caching": False}
+    if backend == "cpu":
+        return {**shared, "max_num_batched_tokens": 256, "enforce_eager": True, "dtype": "float32"}
+    if backend == "nxdi":
+        return {**shared, "tensor_parallel_size": degree, "num_gpu_blocks_override": sequences}
+    if backend != "native":
+        raise CourseError(f'The back end is "native", "nxdi" or "cpu", not {backend!r}.')
+    step = min(context, SEGMENT_SIZES[-1])
+    if context > step:
+        # A longer prompt is read in segments, as in vllm-neuron/docs/tutorials/tutorial-llama3-70b.
+        prefill = {rules_native.PREFILL: [step], rules_native.SEGMENTS: [step]}
+    else:
+        shorter = (SMALLEST_PREFILL_BUCKET * 4**power for power in range(3))
+        prefill = {rules_native.PREFILL: [*(size for size in shorter if size < step), step]}
+    config = {
+        **prefill,
+        rules_native.DECODE: sorted({1, sequences}),
+        "enable_structured_outputs": True,
+    }
+    return {
+        **shared,
+        "tensor_parallel_size": degree,
+        "max_num_batched_tokens": step,
+        "additional_config": {"neuron_config": config},
+    }
+
+
+def command(model: str | Path, engine: Mapping[str, Any], port: int) -> str:
+    """A `vllm serve` line to paste, a flag to a row, which `flags.keywords` reads back."""
+    given = {"served_model_name": SERVED_NAME, "host": HOST, "port": port}
+    given |= {name: value for name, value in engine.items() if name not in ("model", "port")}
+    rows = [shlex.join(["vllm", "serve", str(model)])]
+    for name, value in given.items():
+        if isinstance(value, bool):
+            rows.append(options.flag(name if value else f"no_{name}"))
+        elif value is not None:
+            values = value if isinstance(value, list | tuple) else [value]
+            words = (json.dumps(each) if isinstance(each, dict) else str(each) for each in values)
+            rows.append(shlex.join([options.flag(name), *words]))
+    return " \\\n  ".join(rows)
+
+
+def problems(
+    engine: Mapping[str, Any],
+    backend: str,
+    model: Model | None,
+    *,
+    instance_type: str | None,
+    logical_cores: int | None,
+) -> list[str]:
+    """Why this cannot start, each with its cure. Whatever is unknown is taken to be right."""
+    if "config" in engine:  # the rest of the flags are in a YAML file, which only vLLM reads
+        return []
+    if found := [*options.unreadable(engine)] or [*_wrong_chip(backend, instance_type)]:
+        return found
+    if engine.get("hf_overrides"):  # which can change any part of the model's shape
+        model = None
+    instance = INSTANCES.get(instance_type or "")
+    cores = logical_cores or (instance.logical_cores if instance else None)
+    if backend == "cpu":
+        instance, cores = None, None
+    elif instance and cores and cores > instance.logical_cores:
+        instance = None  # The LNC setting was changed, and our figures are for the default.
+
+    if problem := rules_size.degree_problem(engine, model, instance, cores):
+        found.append(problem)
+    if model:
+        found += rules_size.context_problems(engine, model)
+    if model and instance and not found:
+        found += rules_size.memory_problems(engine, backend, model, instance)
+    if backend in _PLUGIN_RULES:
+        found += [*_older_style(engine), *_PLUGIN_RULES[backend](engine)]
+    return found
+
+
+def _wrong_chip(backend: str, instance_type: str | None) -> Iterator[str]:
+    named = re.match(r"(trn|inf)\d+", instance_type or "")
+    if not named or (family := named[0]) not in CHIP_OF_FAMILY:
+        return
+    chip, sdk = CHIP_OF_FAMILY[family].name, releases.SDK_TO_LAUNCH[family]
+    if backend == "native" and family in releases.FAMILIES_WITHOUT_NATIVE:
+        yield f"The native plugin does not run on {chip}. Use NxD Inference, from SDK {sdk}."
+    if backend == "nxdi" and family not in releases.FAMILIES_WITH_XLA:
+        yield f"NxD Inference does not run on {chip}. Use the native plugin, from SDK {sdk}."
+
+
+def _older_style(engine: Mapping[str, Any]) -> Iterator[str]:
+    """Source: vllm-neuron/docs/getting-started/migration-nxdi-to-vllm-neuron.md."""
+    if engine.get("device") == "neuron":
+        yield "Remove `--device neuron`. It is from an older vLLM; a plugin finds the chip itself."
+    if "override_neuron_config" in engine:
+        yield (
+            "--override-neuron-config is from an older vLLM. "
+            "Neuron's options now go inside --additional-config."
+        )

@@ -1,0 +1,78 @@
+"""Whether the degree, the context and the memory suit the model and the machine."""
+
+from collections.abc import Iterator
+
+from neuron_path.facts import sizing
+from neuron_path.facts.hardware import GIB, Instance
+from neuron_path.facts.models import Model
+from neuron_path.serving import options
+from neuron_path.serving.options import Engine
+
+# With any of these, a core does not hold the plain BF16 share that `sizing` works out.
+_RESIZING = ("quantization", "quantized", "kv_cache_dtype", "pipeline_parallel_size")
+
+
+def degree_problem(
+    engine: Engine, model: Model | None, instance: Instance | None, cores: int | None
+) -> str | None:
+    degree = options.degree(engine)
+    needed = degree * (options.count(engine, "data_parallel_size") or 1)
+    offered = sizing.RUNTIME_DEGREES.get(instance.chip) if instance else None
+    clause = None
+    if cores and needed > cores:
+        clause = f"it needs {needed} logical cores, and there are only {cores}"
+    elif model and instance:
+        clause = sizing.degree_problem(model, instance, degree)
+    elif model and model.heads % degree:
+        clause = f"{degree} does not divide the model's {model.heads} attention heads"
+    elif offered and degree not in offered:
+        clause = f"this chip's runtime takes only {_listed(list(offered))}"
+    if not clause:
+        return None
+    legal = sizing.legal_degrees(model, instance) if model and instance else []
+    legal = [each for each in legal if each * needed // degree <= (cores or needed)]
+    advice = f" Choose {_listed(legal)}." if legal else ""
+    return f"--tensor-parallel-size {degree} cannot work: {clause}.{advice}"
+
+
+def context_problems(engine: Engine, model: Model) -> Iterator[str]:
+    context = options.count(engine, "max_model_len")
+    if context and (clause := sizing.context_problem(model, context)):
+        yield f"--max-model-len is too long: {clause}."
+
+
+def memory_problems(
+    engine: Engine, backend: str, model: Model, instance: Instance
+) -> Iterator[str]:
+    """Only what is certain not to fit. Compiled code needs room too, which nobody can foretell."""
+    parts = (engine, *(options.section(engine, f"{k}neuron_config") for k in ("", "override_")))
+    if any(part.get(name) for part in parts for name in _RESIZING):
+        return
+    # NxD Inference sets aside every sequence's cache. The native plugin needs room for one.
+    sequences = (options.count(engine, "max_num_seqs") or 1) if backend == "nxdi" else 1
+    tokens = sequences * (options.count(engine, "max_model_len") or 0)
+    room, degree = sizing.core_bytes(instance), options.degree(engine)
+    share = sizing.per_core(model, degree)
+    if share.serving(tokens) <= room:
+        return
+    fitting = [
+        other
+        for other in sizing.legal_degrees(model, instance)
+        if sizing.per_core(model, other).serving(tokens) <= room
+    ]
+    fixes = [f"a --tensor-parallel-size of {fitting[0]}" if fitting else "a larger instance"]
+    if share.weights < room:
+        fixes += ["a shorter context", *(["fewer sequences"] if sequences > 1 else [])]
+    else:
+        fixes.append("a smaller model")
+    yield (
+        f"{model.name} does not fit. At degree {degree} each core would hold "
+        f"{share.weights / GIB:,.1f} GiB of weights and {share.kv_per_token * tokens / GIB:,.1f} "
+        f"GiB of KV cache, and a core of {instance.name} has {room / GIB:.0f} GiB. "
+        f"Choose {_listed(fixes)}."
+    )
+
+
+def _listed(items: list[int] | list[str]) -> str:
+    *most, last = map(str, items)
+    return f"{', '.join(most)} or {last}" if most else last
