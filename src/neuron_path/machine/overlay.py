@@ -19,6 +19,11 @@ from neuron_path.machine.environment import Environment
 from neuron_path.machine.status import Status
 
 _PACKAGE = Path(neuron_path.__file__).resolve().parent
+# By its last requirements file: what an overlay is called, and its megabytes over the CPU stack.
+_KINDS = {
+    "kernel.txt": ("the training kernel", 230),
+    "fine-tuning.txt": ("the fine-tuning kernel", 450),
+}
 
 
 def over(base: Environment, requirements: Sequence[str]) -> Environment:
@@ -43,33 +48,44 @@ def over(base: Environment, requirements: Sequence[str]) -> Environment:
         (site / "stack.pth").write_text("".join(lines), encoding="utf-8")
         (site / _PACKAGE.name).symlink_to(_PACKAGE)
 
-    install.once(overlay.prefix, edition, "the training kernel", 200, build, steps=3)
+    what, megabytes = _KINDS[requirements[-1]]
+    install.once(overlay.prefix, edition, what, megabytes, build, steps=3)
     return overlay
 
 
 def _resolve(status: Status, wanted: str, base: Environment, overlay: Environment) -> list[str]:
-    """What `base` lacks. uv cannot see through the .pth, and would install a second numpy."""
-    kept = base.versions()
+    """What `base` lacks. uv cannot see through the .pth, and would install a second numpy.
+
+    A wanted package that `base` has in a version good enough is held to it. The rest of `base` is
+    only preferred, so that a package that must be shadowed can bring newer dependencies with it.
+    """
+    present = _pins(base)
+    held = []
     for line in wanted.splitlines():
         if line and not line.startswith("#"):
             requirement = Requirement(line)
             name = canonicalize_name(requirement.name)
-            if name in kept and not requirement.specifier.contains(kept[name], prereleases=True):
-                del kept[name]  # too old for the course, so the overlay shadows it
+            if name in present and requirement.specifier.contains(present[name], prereleases=True):
+                held.append(name)
 
     (overlay.prefix / "wanted.txt").write_text(wanted)
     # peft asks for torch, and PyPI's would bring CUDA with it and shadow the stack's own.
     (overlay.prefix / "never.txt").write_text("torch\n")
     constraints, resolved = overlay.prefix / "stack.txt", overlay.prefix / "resolved.txt"
-    constraints.write_text("".join(f"{name}=={v.public}\n" for name, v in kept.items()))
-    # uv prefers the versions that it finds in its output file: here, those the course runs on.
-    course = Environment(Path(sys.prefix)).versions()
-    resolved.write_text("".join(f"{name}=={v.public}\n" for name, v in course.items()))
+    constraints.write_text("".join(f"{name}=={present[name]}\n" for name in held))
+    # uv prefers the versions that it finds in its output file: the stack's, then the course's.
+    preferred = _pins(Environment(Path(sys.prefix))) | present
+    resolved.write_text("".join(f"{name}=={version}\n" for name, version in preferred.items()))
     options = ["--quiet", "--no-header", "--no-annotate", "-p", str(overlay.python)]
     # Relative names, because uv splits the value of -c at spaces.
     files = ["--directory", str(overlay.prefix), "-c", constraints.name, "-o", resolved.name]
     install.run(
         status, "uv", "pip", "compile", "wanted.txt", "--excludes=never.txt", *options, *files
     )
-    pins = resolved.read_text().splitlines()
-    return [pin for pin in pins if canonicalize_name(Requirement(pin).name) not in kept]
+    theirs = {Requirement(f"{name}=={version}") for name, version in present.items()}
+    return [pin for pin in resolved.read_text().splitlines() if Requirement(pin) not in theirs]
+
+
+def _pins(environment: Environment) -> dict[str, str]:
+    """Each package's version as an index has it, with no local part such as `+cpu`."""
+    return {name: version.public for name, version in environment.versions().items()}
