@@ -48,8 +48,17 @@ class Child:
         if not self.running:
             raise self._failure(f"ended with exit code {self._watchdog.returncode}")
 
-    def wait_until(self, ready: Callable[[], bool], status: Status, timeout: float) -> None:
-        """Show progress until `ready()`. A failure or an interrupt stops the program."""
+    def wait_until(
+        self,
+        ready: Callable[[], bool],
+        status: Status,
+        timeout: float,
+        describe: Callable[[str], str] = str,
+    ) -> None:
+        """Show progress until `ready()`. A failure or an interrupt stops the program.
+
+        `describe` turns the log's last line into the note that is shown.
+        """
         deadline = time.monotonic() + timeout
         try:
             while True:
@@ -62,7 +71,7 @@ class Child:
                     raise self._failure(f"was stopped, as it was not ready after {timeout:g} s")
                 line = (self.output(2000).strip().splitlines() or [""])[-1]
                 percent = re.search(r"(\d{1,3})%", line)
-                status.update(line, int(percent[1]) / 100 if percent else None)
+                status.update(describe(line), int(percent[1]) / 100 if percent else None)
                 time.sleep(0.1)
         except BaseException:
             self.stop()
