@@ -22,7 +22,7 @@ def test_welcome_then_lesson_06_then_release(new_page, tmp_path):
         page.goto(address.replace("book/welcome.ipynb", lesson))
         expect(page.get_by_text("Neuron Path: training | Idle")).to_be_visible(timeout=600_000)
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click()
         button = page.get_by_role("button", name="Shut this kernel down")
         expect(button).to_be_visible(timeout=300_000)
         assert (tmp_path / "work/notebooks/level2-setup/output/mnist.pt").exists()

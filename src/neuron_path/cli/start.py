@@ -53,6 +53,8 @@ def _run_jupyterlab(folder: Path, port: int, remote: bool, browser: bool) -> Non
         "ServerApp.root_dir": folder,
         "ServerApp.allow_root": True,
         "ServerApp.log_level": "ERROR",
+        "LabApp.log_level": "ERROR",
+        "MappingKernelManager.transport_encryption": "auto",
         "ServerApp.answer_yes": True,
         "IdentityProvider.token": token,
         "LabApp.default_url": page,
