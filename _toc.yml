@@ -13,10 +13,17 @@ parts:
     chapters:
       - file: notebooks/level2-setup/05-choose-your-path
       - file: notebooks/level2-setup/06-first-training-run
+      - file: notebooks/level2-setup/07-how-xla-works
+      - file: notebooks/level2-setup/extra-native-pytorch
+      - file: notebooks/level2-setup/extra-port-from-cuda
+      - file: notebooks/level2-setup/extra-data-parallel
+      - file: notebooks/level2-setup/extra-lora-fine-tune
   - caption: "Level 3: Serving with vLLM"
     chapters:
+      - file: notebooks/level3-vllm/08-vllm-on-neuron
       - file: notebooks/level3-vllm/09-online-serving
       - file: notebooks/level3-vllm/10-offline-inference
+      - file: notebooks/level3-vllm/extra-benchmark-and-cost
   - caption: "Level 4: Monitoring"
     chapters:
       - file: notebooks/level4-monitoring/12-neuron-monitor

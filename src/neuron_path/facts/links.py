@@ -37,7 +37,9 @@ PAGES = {
     "nki-trainium3": Page("Trainium3 for kernel writers", f"{_NKI}/trainium3_arch"),
     "nki-memory": Page("The memory hierarchy", "nki/get-started/about/memory-hierarchy-overview"),
     "nki-tiling": Page("Tiling", "nki/get-started/about/tiling-overview"),
-    "nki-matmul": Page("Matrix multiplication in NKI", "nki/guides/tutorials/matrix_multiplication"),
+    "nki-matmul": Page(
+        "Matrix multiplication in NKI", "nki/guides/tutorials/matrix_multiplication"
+    ),
     "nki-isa": Page("The engines' instructions", "nki/api/nki.isa"),
     "trn1": Page("Trn1 instances", f"{_HARDWARE}/trn1-arch"),
     "trn2": Page("Trn2 instances and UltraServers", f"{_HARDWARE}/trn2-arch"),
@@ -47,6 +49,18 @@ PAGES = {
         "about-neuron/arch/neuron-features/logical-neuroncore-config",
     ),
     "compile-cache": Page("Persistent cache", "about-neuron/arch/neuron-features/neuron-caching"),
+    "parallel-compile": Page(
+        "neuron_parallel_compile",
+        "frameworks/torch/torch-neuronx/api-reference-guide/training/pytorch-neuron-parallel-compile",
+    ),
+    "xla-bf16": Page(
+        "Replacing XLA_USE_BF16", "archive/appnotes/torch-neuronx/migration-from-xla-downcast-bf16"
+    ),
+    "torch-compile": Page("How torch.compile works", "torch/compile/about-torch-compile", "2.33.0"),
+    "torch-compile-tuning": Page(
+        "Tuning with torch.compile", "torch/compile/how-to-optimize-with-torch-compile", "2.33.0"
+    ),
+    "native-troubleshooting": Page("Troubleshooting, native", "torch/troubleshooting", "2.33.0"),
     "dlami": Page("Neuron DLAMI user guide", "deploy/environments/dlami"),
     "quick-start": Page("Getting started with Neuron", "about-neuron/quick-start/index"),
     "training-xla": Page(
@@ -54,6 +68,19 @@ PAGES = {
     ),
     "training-native": Page(
         "Training tutorial, native", "torch/tutorials/tutorial-simple-training", "2.33.0"
+    ),
+    "torchrun-xla": Page("Several workers, XLA", "archive/nxd-training/mlp"),
+    "torchrun-native": Page("Several workers, native", "torch/guides/torch-distributed", "2.33.0"),
+    "porting-xla": Page(
+        "Developer guide for training, XLA", "archive/nxd-training/pytorch-neuron-programming-guide"
+    ),
+    "porting-native": Page(
+        "Best practices, native", "torch/reference/best-practices-pytorch-neuron", "2.33.0"
+    ),
+    "hugging-face-native": Page(
+        "Hugging Face inference, native",
+        "torch/tutorials/tutorial-hf-inference-torch-compile",
+        "2.33.0",
     ),
     "nxdi-features": Page("NxD Inference features", f"{_NXDI}/developer_guides/feature-guide"),
     "online-nxdi": Page(
@@ -65,6 +92,20 @@ PAGES = {
     ),
     "offline-native": Page(
         "Offline inference, native plugin", f"{_VLLM}/quickstart-offline-serving"
+    ),
+    "inf1-performance": Page("Inf1 inference performance", "about-neuron/benchmarks/inf1/index"),
+    "prefix-caching-native": Page(
+        "Benchmarking prefix caching, native plugin",
+        "vllm-neuron/docs/tutorials/tutorial-prefix-caching-gpt-oss-benchmarking",
+    ),
+    "prefix-caching-nxdi": Page(
+        "vLLM user guide, NxD Inference plugin", f"{_NXDI}/developer_guides/vllm-user-guide-v1"
+    ),
+    "scheduler-native": Page(
+        "The native scheduler", "vllm-neuron/docs/design/vllm/neuron-scheduler"
+    ),
+    "options-native": Page(
+        "Native plugin options", "vllm-neuron/docs/guides/reference-configuration"
     ),
     "device-memory": Page("Neuron device memory", "neuron-runtime/explore/device-memory"),
     "tensor-parallel": Page("Sharding", "vllm-neuron/docs/design/parallelism/tensor_parallelism"),

@@ -1,6 +1,30 @@
-"""The numbers that the two vLLM plugins for Neuron are built around."""
+"""The numbers that the two vLLM plugins for Neuron are built around, and the models they list."""
 
-# Source of these three: vllm-neuron/docs/guides/reference-configuration.md.
+from neuron_path.facts.hardware import GIB
+
+# Source of these four: vllm-neuron/docs/guides/reference-configuration.md.
 NATIVE_BLOCK_TOKENS = 32
+NATIVE_SMALLEST_KV_BYTES = GIB
 SEGMENT_SIZES = (512, 1024, 2048, 4096, 8192)
 SMALLEST_PREFILL_BUCKET = 128
+
+# Of the text generators that can be sized. Sources: vllm-neuron/docs/model-recipes/index.md, and
+# "Supported Models" in libraries/nxd-inference/developer_guides/vllm-user-guide-v1.rst.
+LISTED_ARCHITECTURES = {"native": ("llama",), "nxdi": ("llama", "qwen2", "qwen3")}
+
+# For each of `models.MODELS`, a Hugging Face repository of that shape with a chat template.
+CHAT_REPOSITORIES = {
+    "TinyLlama 1.1B": "TinyLlama/TinyLlama-1.1B-Chat-v1.0",
+    "Qwen2.5 7B": "Qwen/Qwen2.5-7B-Instruct",
+    "Llama 3.1 8B": "meta-llama/Llama-3.1-8B-Instruct",
+    "Qwen3 32B": "Qwen/Qwen3-32B",
+    "Mixtral 8x7B": "mistralai/Mixtral-8x7B-Instruct-v0.1",
+    "Llama 3.1 70B": "meta-llama/Llama-3.1-70B-Instruct",
+    "Llama 3.1 405B": "meta-llama/Llama-3.1-405B-Instruct",
+}
+GATED_OWNERS = ("meta-llama/",)
+
+# Users report that compiling an 8B model exhausts the 32 GiB of host memory of the first. The
+# second has half as much. AWS gives no limit.
+SMALL_HOSTS = ("trn1.2xlarge", "inf2.xlarge")
+LARGE_FOR_SMALL_HOSTS = 7 * 10**9

@@ -95,6 +95,8 @@ def problems(
         found += rules_size.context_problems(engine, model)
     if model and instance and not found:
         found += rules_size.memory_problems(engine, backend, model, instance)
+    if model and backend == "nxdi":
+        found += rules_nxdi.hub_problems(engine, model)
     if backend in _PLUGIN_RULES:
         found += [*_older_style(engine), *_PLUGIN_RULES[backend](engine)]
     return found

@@ -43,6 +43,8 @@ def _is_ladder(buckets: object) -> bool:
 
 def _prefix_caching(engine: Engine) -> Iterator[str]:
     """Source: model-recipes/qwen3-embedding-8b.md."""
+    if options.section(engine, "neuron_config").get(SEGMENTS):
+        return  # naming a segment size turns segmented prefill on: tutorials/tutorial-llama3-70b.md
     context = options.count(engine, "max_model_len")
     step = options.count(engine, "max_num_batched_tokens")
     usable = [size for size in SEGMENT_SIZES if not context or size < context]

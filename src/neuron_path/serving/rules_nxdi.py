@@ -4,7 +4,9 @@ Source, unless another is given: libraries/nxd-inference/developer_guides/vllm-u
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from neuron_path.facts.models import Model
 from neuron_path.serving import options
 from neuron_path.serving.options import Engine
 
@@ -14,6 +16,17 @@ def problems(engine: Engine) -> Iterator[str]:
     yield from _blocks(engine)
     if engine.get("enable_chunked_prefill"):  # the guide's "Known Issues", 1
         yield "The NxD Inference plugin has no chunked prefill. Remove --enable-chunked-prefill."
+
+
+def hub_problems(engine: Engine, model: Model) -> Iterator[str]:
+    """The guide's "Known Issues", 3. The bug is in sharding on load, which is the default."""
+    source = engine.get("model")
+    presharded = options.section(engine, "override_neuron_config").get("save_sharded_checkpoint")
+    if source and model.tied_embeddings and not presharded and not Path(source).exists():
+        yield (
+            "NxD Inference cannot load a model with tied embeddings by its name on the Hub. "
+            f"Run `hf download {source} --local-dir model`, and serve that folder."
+        )
 
 
 def _dialect(engine: Engine) -> Iterator[str]:

@@ -10,6 +10,7 @@ from neuron_path.serving.options import Engine
 
 # With any of these, a core does not hold the plain BF16 share that `sizing` works out.
 _RESIZING = ("quantization", "quantized", "kv_cache_dtype", "pipeline_parallel_size")
+_PLAIN = (None, False, "auto", "bf16")
 
 
 def degree_problem(
@@ -46,7 +47,7 @@ def memory_problems(
 ) -> Iterator[str]:
     """Only what is certain not to fit. Compiled code needs room too, which nobody can foretell."""
     parts = (engine, *(options.section(engine, f"{k}neuron_config") for k in ("", "override_")))
-    if any(part.get(name) for part in parts for name in _RESIZING):
+    if any(part.get(name) not in _PLAIN for part in parts for name in _RESIZING):
         return
     # NxD Inference sets aside every sequence's cache. The native plugin needs room for one.
     sequences = (options.count(engine, "max_num_seqs") or 1) if backend == "nxdi" else 1
