@@ -1,64 +1,113 @@
-"""Answer a file of prompts with vLLM, with no server: one prompt a line in, one JSON a line out.
+"""Answer a file of prompts with vLLM, with no server.
 
-python batch.py prompts.txt results.jsonl --engine engine.json
+    python batch.py PROMPTS RESULTS --engine engine.json
+
+PROMPTS is text with a prompt on each line, a .csv with a `prompt` column, or a .jsonl with a
+`prompt` field. An `id` column or field is kept. RESULTS is a .jsonl or a .csv. After an
+interruption, the same command goes on from where it stopped. Keep batch_files.py beside this file.
 """
 
 import argparse
+import hashlib
 import json
 import sys
 from pathlib import Path
 
-
-def read_prompts(path):
-    """Each line that is not blank, by its line number."""
-    lines = path.read_text(encoding="utf-8-sig").split("\n")
-    return {number: line.strip() for number, line in enumerate(lines, 1) if line.strip()}
+from batch_files import BadFile, Unfinished, check_results_path, read_prompts, write_results
 
 
-def answer(prompts, engine, max_tokens):
-    """Load the model, and answer all the prompts in one call."""
-    from vllm import LLM, SamplingParams
+def load(engine_file):
+    from vllm import LLM  # here, because importing it takes longer than checking the files
 
-    # Change the engine's settings in its file and not here: they name the compile cache.
-    llm = LLM(**engine)
+    # Change settings in the file and not here. The course then knows which compile they need.
+    return LLM(**json.loads(engine_file.read_bytes()))
+
+
+def answer(llm, rows, max_tokens):
+    """A result for each row. One call answers all those that fit in the context."""
+    from vllm import SamplingParams
+
+    tokenizer, context = llm.get_tokenizer(), llm.llm_engine.model_config.max_model_len
+    fitting, chats = [], []
+    for row in rows:
+        chat = [{"role": "user", "content": row["prompt"]}]
+        text = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+        length = len(tokenizer.encode(text, add_special_tokens=False))
+        if length < context:
+            fitting.append(row)
+            chats.append(chat)
+        else:  # vLLM would refuse the whole call
+            yield result(row, error=f"too long: {length} tokens, and the context is {context}")
+
     sampling = SamplingParams(temperature=0, max_tokens=max_tokens)
-    chats = [[{"role": "user", "content": prompt}] for prompt in prompts.values()]
+    for row, output in zip(fitting, llm.chat(chats, sampling) if chats else [], strict=True):
+        reply = output.outputs[0]
+        yield result(row, reply.text, len(reply.token_ids), reply.finish_reason)
 
-    for (number, prompt), output in zip(prompts.items(), llm.chat(chats, sampling), strict=True):
-        completion = output.outputs[0]
-        yield {
-            "id": number,
-            "prompt": prompt,
-            "answer": completion.text,
-            "tokens": len(completion.token_ids),
-            "finish_reason": completion.finish_reason,
-        }
+
+def result(row, text="", tokens=0, finish_reason="error", error=None):
+    return {
+        "id": row["id"],
+        "prompt": row["prompt"],
+        "answer": text,
+        "tokens": tokens,
+        "finish_reason": finish_reason,
+        "error": error,
+    }
+
+
+def job_name(engine_file, max_tokens):
+    """A name for all that shapes an answer, so that a run resumes only its own kind."""
+    try:
+        engine = json.loads(engine_file.read_bytes())
+        weights = sorted(Path(engine["model"]).glob("*.*"))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise BadFile(f'{engine_file} must hold a JSON object with a "model"') from None
+    parts = [engine, max_tokens, [file.stat().st_mtime_ns for file in weights]]
+    named = json.dumps(parts, sort_keys=True).encode() + Path(__file__).read_bytes()
+    return hashlib.sha256(named).hexdigest()[:8]
+
+
+def run(options):
+    # The files come first, because loading the model can take minutes.
+    rows = read_prompts(options.prompts)
+    check_results_path(options.results, inputs=[options.prompts, options.engine])
+    saved = Unfinished(options.results, job_name(options.engine, options.max_tokens))
+    waiting = [row for row in rows if not row["error"] and not saved.find(row)]
+    print(f"{len(waiting)} of {len(rows)} rows to answer. Saving as we go to {saved.path}")
+
+    if waiting:
+        llm = load(options.engine)
+        for start in range(0, len(waiting), options.save_every):
+            group = waiting[start : start + options.save_every]
+            saved.add(answer(llm, group, options.max_tokens))
+            print(f"Saved {start + len(group)} of {len(waiting)}", flush=True)
+
+    results = [result(row, error=row["error"]) if row["error"] else saved.find(row) for row in rows]
+    write_results(options.results, results)
+    saved.path.unlink(missing_ok=True)
+    errors = sum(1 for each in results if each["error"])
+    print(f"Wrote {len(results)} rows to {options.results}, {errors} of them with an error")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("prompts", type=Path)
     parser.add_argument("results", type=Path)
     parser.add_argument("--engine", type=Path, required=True, help="keywords for LLM(), as JSON")
-    parser.add_argument("--max-tokens", type=int, default=48)
-    arguments = parser.parse_args()
-
-    # Check the files first: loading the model can take minutes.
+    parser.add_argument("--max-tokens", type=int, default=48, help="the longest answer (48)")
+    parser.add_argument("--save-every", type=int, default=128, help="prompts in one call (128)")
+    options = parser.parse_args()
+    if min(options.max_tokens, options.save_every) < 1:
+        parser.error("--max-tokens and --save-every must be 1 or more")
     try:
-        prompts = read_prompts(arguments.prompts)
-        engine = json.loads(arguments.engine.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        sys.exit("error: save the prompts and the engine settings as UTF-8 text")
-    except (OSError, ValueError) as error:
+        run(options)
+    except (BadFile, OSError) as error:
         sys.exit(f"error: {error}")
-    if not prompts:
-        sys.exit(f"error: {arguments.prompts} has no prompts")
-    if arguments.results.resolve() == arguments.prompts.resolve():
-        sys.exit("error: the results would overwrite the prompts")
-
-    rows = list(answer(prompts, engine, arguments.max_tokens))
-    arguments.results.parent.mkdir(parents=True, exist_ok=True)
-    arguments.results.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Run the same command again to go on from the last save.")
 
 
 # vLLM starts worker processes that import this file. Without the guard each would load a model.

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 
 import pytest
 
@@ -19,8 +20,10 @@ BUCKETS = {
     }
 }
 SHARED = {"max_model_len": 512, "max_num_seqs": 8, "enable_prefix_caching": False}
+KEY = "a-key-for-this-test"
 FLAGS = "--max-model-len 512 --max-num-seqs 8 --no-enable-prefix-caching --tensor-parallel-size 2"
 EVERYWHERE = {
+    "VLLM_API_KEY": KEY,
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_HOST_IP": "127.0.0.1",
     "GLOO_SOCKET_IFNAME": "lo",
@@ -83,23 +86,36 @@ def test_online_then_offline(
     model = dlami.give_model()
     prefix = dlami.venvs / (PREFIX + folder)
 
-    run_lesson("09", tmp_path / "work")
-    run_lesson("10", tmp_path / "work")
+    with socket.socket() as dead_proxy:  # bound and not listening, so it refuses every request
+        dead_proxy.bind(("127.0.0.1", 0))
+        for name in ("HTTP_PROXY", "http_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{dead_proxy.getsockname()[1]}")
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("VLLM_API_KEY", KEY)
+        online = run_lesson("09", tmp_path / "work")
+        offline = run_lesson("10", tmp_path / "work")
 
-    (server,), (script,) = dlami.calls("vllm"), dlami.calls("LLM")
+    assert KEY not in online + offline
+    assert ("AWS lists no JSON schemas" in online) == (expected is NXDI)
+    assert re.search(r"Q-31 \| too long", offline)
+    assert re.search(r"Q-22 \| line 6: the prompt is empty", offline)
+    (server,), (comparison, script) = dlami.calls("vllm"), dlami.calls("LLM")
     line = re.sub(r"--port \d+", "--port N", " ".join(" ".join(server["argv"]).split()))
     assert line.replace("{ ", "{") == (
         f"{prefix}/bin/vllm serve {model} --served-model-name chat --host 127.0.0.1 --port N "
         + expected["flags"]
     )
     engine = {"model": str(model), "tensor_parallel_size": 2, **SHARED, **expected["engine"]}
-    assert script["engine"] == engine
-    for call in (server, script):
+    assert script["engine"] == comparison["engine"] == engine
+    for call in (server, comparison, script):
         assert call["prefix"] == str(prefix)
         assert call["env"]["PATH"].startswith(f"{prefix}/bin:")
         assert settings(call, course_home) == {**EVERYWHERE, **expected["env"]}
-    compiled = [call["env"].get("NEURON_COMPILED_ARTIFACTS") for call in (server, script)]
-    assert compiled[0] == compiled[1], "the two lessons share one compile"
+    compiled = [
+        call["env"].get("NEURON_COMPILED_ARTIFACTS") for call in (server, comparison, script)
+    ]
+    assert len(set(compiled)) == 1, "the two lessons share one compile"
 
     cells = json.loads((paths.course() / catalog.find("09").path).read_text())["cells"]
     prose = "".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")

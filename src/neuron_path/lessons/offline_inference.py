@@ -33,13 +33,13 @@ EXERCISES = (
         cases=(
             Case([_row(1, "Blue", 2, "stop"), _row(3, "First, mix the", 48, "length")]),
             Case([_row(1, "The end.", 48, "stop"), _row(2, "It works.", 48, "length")]),
-            Case([_row(4, "Yes.", 3, "stop")]),
+            Case([_row(4, "Yes.", 3, "stop"), _row(7, "", 0, "error")]),
         ),
         mistakes=(
             Mistake(
                 lambda rows: [n for n, row in enumerate(rows) if row["finish_reason"] == "length"],
-                "Those are positions in the list. An `id` is the prompt's line in the file, and "
-                "blank lines make the two differ.",
+                "Those are positions in the list. An `id` comes from the file, and need not even "
+                "be a number.",
             ),
             Mistake(
                 lambda rows: [row["id"] for row in rows if row["tokens"] >= 48],
@@ -48,7 +48,12 @@ EXERCISES = (
             ),
             Mistake(
                 lambda rows: [row["id"] for row in rows if row["finish_reason"] == "stop"],
-                "`stop` is the good case: the model stopped by itself. You want the others.",
+                "`stop` is the good case: the model stopped by itself. You want the cut ones.",
+            ),
+            Mistake(
+                lambda rows: [row["id"] for row in rows if row["finish_reason"] != "stop"],
+                "That takes in the rows with an error too. They were never sent, and a higher "
+                "`--max-tokens` will not mend them.",
             ),
         ),
         hint="Neither the text nor the token count settles it. Which field does?",
@@ -91,9 +96,10 @@ QUIZ = (
                 "empty.",
             ),
             Option(
-                "All together, in one call to `llm.chat`",
+                "In large groups, saving after each call",
                 why="The engine queues them, and fills each place as soon as it is free. The "
-                "setting limits how many run at once, not how many you may pass.",
+                "setting limits how many run at once, not how many you may pass. Saving between "
+                "calls limits what an interruption costs.",
                 correct=True,
             ),
             Option(

@@ -99,21 +99,42 @@ QUIZ = (
         ),
     ),
     Question(
-        "With `--max-num-seqs 8`, twelve requests arrive together. What happens to the last four?",
+        "Users say that answers now take long to begin. Their prompts are as before, no request "
+        "fails, and `/health` says 200. What would you look at first?",
         (
             Option(
-                "They wait, and start as others finish.",
-                why="The scheduler queues them. Their users see a longer time to first token, and "
-                "no error.",
+                "The count of waiting requests in `/metrics`",
+                why="A full server queues what it cannot start. That adds to the time to first "
+                "token, and causes no error.",
                 correct=True,
             ),
             Option(
-                "They are refused with an HTTP error.",
-                why="The flag limits how many are worked on at once, not how many are accepted.",
+                "The log, for graphs that are being compiled",
+                why="The shapes were compiled at start-up, before `/health` first answered.",
             ),
             Option(
-                "They run, after a larger batch is compiled.",
-                why="The shapes are fixed at start-up, so that no request waits for the compiler.",
+                "The `temperature` that the clients are sending",
+                why="That changes which token is picked, and hardly how soon.",
+            ),
+        ),
+    ),
+    Question(
+        "A long chat worked for ten turns, and the eleventh gets status 400. What should the "
+        "client do?",
+        (
+            Option(
+                "Wait a little, and send the same request again.",
+                why="That suits a server that is starting. A 400 blames the request, which will "
+                "be just as long next time.",
+            ),
+            Option(
+                "Reconnect, so that the server forgets the chat.",
+                why="The server never remembered it. The client sends all of it each time.",
+            ),
+            Option(
+                "Leave out the oldest turns, and send the rest.",
+                why="The history and `max_tokens` together have outgrown the context.",
+                correct=True,
             ),
         ),
     ),

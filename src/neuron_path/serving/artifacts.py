@@ -5,6 +5,7 @@ the folder is named after all that shapes the graphs, and counts only once it ha
 """
 
 import json
+import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,17 +15,19 @@ from neuron_path.machine import install, stacks, survey, variables
 from neuron_path.machine.environment import Environment
 
 # Settings of the web server alone. Leaving them out lets a server and a script share a compile.
-_NOT_COMPILED = {"host", "port", "served_model_name", "api_key"}
+_NOT_COMPILED = {"host", "port", "served_model_name"}
 _COMPILER_VARIABLES = ("NEURON_CC_FLAGS", "NEURON_LOGICAL_NC_CONFIG")
 
 
 def folder(engine: Mapping[str, Any], env: Environment) -> Path:
     model = Path(engine["model"]).resolve()
-    files = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(model.glob("*.*"))]
+    # Of a setting that names a file, such as `--config`, it is the contents that count.
+    named = [Path(text) for text in map(str, engine.values()) if os.path.isfile(text)]  # noqa: PTH113
+    files = [*sorted(model.glob("*.*")), *named]
     settings = {name: value for name, value in engine.items() if name not in _NOT_COMPILED}
     key = install.fingerprint(
         json.dumps({**settings, "model": str(model)}, sort_keys=True, default=str),
-        files,
+        [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files],
         env.listing(),
         survey.current().instance_type,
         [variables.outer().get(name) for name in _COMPILER_VARIABLES],
@@ -34,7 +37,9 @@ def folder(engine: Mapping[str, Any], env: Environment) -> Path:
 
 def discard_if_unproven(artifacts: Path) -> None:
     """An interrupted compile leaves half a model, which the plugin would try to load."""
-    if not artifacts.with_suffix(".worked").exists():
+    proof = artifacts.with_suffix(".worked")
+    if not (proof.exists() and artifacts.exists()):
+        proof.unlink(missing_ok=True)
         shutil.rmtree(artifacts, ignore_errors=True)
     artifacts.parent.mkdir(parents=True, exist_ok=True)
 

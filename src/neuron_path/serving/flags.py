@@ -1,7 +1,9 @@
 """A `vllm serve` command line, read as the keywords that `LLM(...)` takes."""
 
 import json
+import re
 import shlex
+from pathlib import Path
 from typing import Any
 
 from neuron_path.errors import CourseError
@@ -12,9 +14,10 @@ _SHORT = {"-tp": "--tensor-parallel-size"}
 def split(command: str) -> list[str]:
     """The words of a command, as a shell would split them. Line ends count as spaces."""
     try:
-        return shlex.split(command.replace("\\\n", " "))
+        words = shlex.split(command.replace("\\\n", " "))
     except ValueError as error:
         raise CourseError(f"The command cannot be read: {error}.") from error
+    return [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in words]
 
 
 def keywords(words: list[str]) -> dict[str, Any]:
@@ -24,9 +27,10 @@ def keywords(words: list[str]) -> dict[str, Any]:
     values: dict[str, list[str]] = {}
     latest = values.setdefault("model", [])
     for word in words[2:]:
-        flag, equals, value = _SHORT.get(word, word).partition("=")
-        if flag.startswith("--"):
-            latest = values[flag[2:].replace("-", "_")] = [value] if equals else []
+        flag, equals, value = word.partition("=")
+        if re.match(r"--?[A-Za-z]", flag):
+            name = _SHORT.get(flag, flag).lstrip("-").replace("-", "_")
+            latest = values[name] = [value] if equals else []
         else:
             latest.append(word)
 

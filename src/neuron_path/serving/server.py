@@ -2,21 +2,25 @@
 
 import http.client
 import shlex
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from neuron_path import paths
 from neuron_path.errors import CourseError
-from neuron_path.machine import child, cores, models, ports, stacks, survey, variables
+from neuron_path.machine import child, cores, failures, models, ports, stacks, survey, variables
+from neuron_path.machine.model_config import read_model
 from neuron_path.machine.status import Status
-from neuron_path.serving import artifacts, flags, settings
+from neuron_path.serving import artifacts, flags, plan, scripts, settings
+from neuron_path.serving.startup import Startup
 
 # A server and a script share the name, so that starting either ends the other.
 _NAME = "vLLM process"
 _SCRIPT_SECONDS = 24 * 3600
+_KEY = "VLLM_API_KEY"
+_KILLED = 137  # the exit code after SIGKILL
 
 
 @dataclass(frozen=True)
@@ -25,18 +29,19 @@ class Server:
 
     url: str
     shell: str
-    _child: child.Child
+    phases: Mapping[str, float]  # the seconds that each phase of its start took
+    _process: "_Process"
 
     @property
     def running(self) -> bool:
-        return self._child.running
+        return self._process.child.running
 
     def output(self) -> str:
         """The end of the server's log."""
-        return self._child.output()
+        return self._process.without_key(self._process.child.output())
 
     def stop(self) -> None:
-        self._child.stop()
+        self._process.child.stop()
 
     def __repr__(self) -> str:
         return f"<vLLM server at {self.url}, {'running' if self.running else 'stopped'}>"
@@ -69,63 +74,129 @@ def start(command: str) -> Server:
         )
     if not isinstance(port, int):
         raise CourseError(f"--port takes a number, not {port!r}.")
+    if any(name.startswith("api_k") for name in engine):  # vLLM accepts a flag's first letters
+        raise CourseError(
+            "Every user of this machine can read a command line. "
+            f'Leave out --api-key, and set os.environ["{_KEY}"] instead.'
+        )
+    _refuse_what_cannot_start(engine)
     child.stop(_NAME)
     ports.require_free(port)
-    launch = _launch(words, engine)
-    with Status("Starting vLLM") as status:
-        launch.child.wait_until(lambda: _healthy(port), status, settings.STARTUP_SECONDS)
-    launch.worked()
-    return Server(f"http://{ports.HOST}:{port}", launch.shell, launch.child)
+    process = _Process(words, engine)
+    process.wait("Starting vLLM", settings.STARTUP_SECONDS, lambda: _healthy(port))
+    url = f"http://{ports.HOST}:{port}"
+    return Server(url, process.shell, dict(process.startup.seconds), process)
 
 
-def run(command: str, engine: Mapping[str, Any]) -> str:
-    """Run a script that calls `LLM(**engine)`. Returns what to paste in a terminal to repeat it."""
+def run(command: str, engine: Mapping[str, Any] | None = None) -> str:
+    """Run a script that calls `LLM(...)`. Returns what to paste in a terminal to repeat it.
+
+    Its settings are in the command's `--engine FILE`. `engine`, if given, must say the same.
+    """
     words = flags.split(command)
-    if not words or "model" not in engine:
-        raise CourseError("Give a command, and engine settings that include the model.")
+    if not words:
+        raise CourseError("Give a command, such as `python batch.py ...`.")
+    engine = scripts.engine(words, engine)
+    _refuse_what_cannot_start(engine)
     child.stop(_NAME)
-    launch = _launch(words, engine)
-    with Status(f"Running {shlex.join(words[:2])}") as status:
-        launch.child.wait(status, _SCRIPT_SECONDS)
-    launch.worked()
-    return launch.shell
+    process = _Process(words, engine if scripts.uses_engine_file_as_it_is(words) else None)
+    process.wait(f"Running {shlex.join(words[:2])}", _SCRIPT_SECONDS)
+    return process.shell
 
 
-@dataclass(frozen=True)
-class _Launch:
-    child: child.Child
-    shell: str
-    compiled: Path | None
-
-    def worked(self) -> None:
-        if self.compiled:
-            artifacts.mark_proven(self.compiled)
-
-
-def _launch(words: list[str], engine: Mapping[str, Any]) -> _Launch:
-    stack = survey.current().serving
-    env = stacks.ready(stack)
-    program = env.program(words[0])
-    if stack.on_chip:
-        cores.claim()
-    compiled = artifacts.folder(engine, env) if stack.backend == "nxdi" else None
-    if compiled:
-        artifacts.discard_if_unproven(compiled)
-    own = settings.variables_for(stack, compiled)
-    process = child.start(
-        _NAME,
-        [program, *words[1:]],
-        variables.changed(variables.outer(), {**stacks.activation(stack), **own}),
-        uses_cores=stack.on_chip,
-    )
-    return _Launch(process, _shell(env.bin, own, words), compiled)
+def _refuse_what_cannot_start(engine: Mapping[str, Any]) -> None:
+    name, shape = str(engine["model"]), None
+    if name.startswith(("/", ".")) and not Path(name).exists():
+        raise CourseError(f"There is no model at {name}. Check the path.")
+    with suppress(CourseError):  # a Hub name, or a kind of model that we cannot size
+        shape = read_model(Path(name))
+    machine = survey.current()
+    if found := plan.problems(
+        engine,
+        machine.serving.backend,
+        shape,
+        instance_type=machine.instance_type,
+        logical_cores=machine.listing.logical_cores,
+    ):
+        raise CourseError("\n".join(["vLLM was not started.", *found]))
 
 
-def _shell(bin_folder: Path, changes: variables.Changes, words: list[str]) -> str:
+class _Process:
+    """`engine` is None if its settings are not known for sure. Then it shares no compiled model."""
+
+    def __init__(self, words: list[str], engine: Mapping[str, Any] | None) -> None:
+        stack = survey.current().serving
+        env = stacks.ready(stack)
+        program = env.program(words[0])
+        if stack.on_chip:
+            cores.claim()
+        self._compiled = None
+        if engine and stack.backend == "nxdi":
+            self._compiled = artifacts.folder(engine, env)
+            artifacts.discard_if_unproven(self._compiled)
+        own = settings.variables_for(stack, self._compiled)
+        whole = variables.changed(variables.outer(), {**stacks.activation(stack), **own})
+        self.key = whole.get(_KEY)
+        self.shell = _shell(env.bin, own, words, needs_key=bool(self.key) and "serve" in words)
+        self.child = child.start(_NAME, [program, *words[1:]], whole, uses_cores=stack.on_chip)
+        self.startup = Startup(self.child.log, stack.backend)
+
+    def without_key(self, text: str) -> str:
+        return text.replace(self.key, "***") if self.key else text
+
+    def wait(self, title: str, timeout: float, healthy: Callable[[], bool] | None = None) -> None:
+        """Until it is `healthy`, or else until it has ended well."""
+
+        def ready() -> bool:
+            self.startup.read()
+            # vLLM's first process can go on waiting for an engine that is no longer there.
+            if self.startup.engine_failed:
+                raise CourseError("vLLM's engine failed.")
+            if healthy and self.startup.engine_vanished:
+                raise CourseError(
+                    "vLLM's engine was killed or crashed, perhaps for lack of memory."
+                )
+            return healthy() if healthy else not self.child.running
+
+        def describe(line: str) -> str:
+            return self.without_key(self.startup.describe(line))
+
+        with Status(title) as status:
+            try:
+                self.child.wait_until(ready, status, timeout, describe)
+                if not healthy:
+                    self.child.wait(status)  # it has ended, so this only checks its exit code
+                self.startup.loaded |= bool(healthy)
+            except CourseError as error:
+                raise self._failure(str(error).splitlines()[0]) from None
+            finally:
+                # A script that is interrupted while it answers has still paid for a good compile.
+                if self._compiled and self.startup.loaded:
+                    artifacts.mark_proven(self._compiled)
+
+    def _failure(self, headline: str) -> failures.ChildFailed:
+        self.startup.read()
+        log = self.without_key(self.child.output())
+        # Harmless warnings quote errors too, such as NxD Inference's on finding nothing compiled.
+        telling = "\n".join(line for line in log.splitlines() if "WARNING" not in line)
+        killed = _KILLED if f"exit code {_KILLED}" in headline else None
+        lines = (
+            f"{headline} Its last phase: {self.startup.phase}.",
+            failures.cause(telling, killed, self.child.log),
+            f"Full log: {paths.short(self.child.log)}",
+        )
+        return failures.ChildFailed("\n".join(filter(None, lines)), log)
+
+
+def _shell(bin_folder: Path, changes: variables.Changes, words: list[str], needs_key: bool) -> str:
     lines = [f'export PATH={_quote(str(bin_folder))}:"$PATH"']
     for name, value in changes.items():
+        if name == settings.ARTIFACTS and value:
+            lines.append("# The next folder fits these settings only. Unset it if you change one.")
         lines.append(f"unset {name}" if value is None else f"export {name}={_quote(value)}")
     command = "".join((" \\\n  " if w.startswith("--") else " ") + _quote(w) for w in words)
+    if needs_key:  # without one the shell refuses, where vLLM would start and ask for none
+        command = f'{_KEY}="${{{_KEY}:?set it to your key}}" \\\n{command.strip()}'
     return "\n".join([*lines, command.strip()])
 
 

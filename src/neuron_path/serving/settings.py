@@ -7,6 +7,7 @@ from neuron_path.machine import stacks
 from neuron_path.machine.choice import Stack
 
 STARTUP_SECONDS = 30 * 60  # a first start on a chip compiles the model
+ARTIFACTS = "NEURON_COMPILED_ARTIFACTS"
 
 _PRIVATE = {
     "VLLM_NO_USAGE_STATS": "1",
@@ -36,7 +37,8 @@ def variables_for(stack: Stack, artifacts: Path | None) -> dict[str, str | None]
         return {
             **_PRIVATE,
             "VLLM_NEURON_FRAMEWORK": "neuronx-distributed-inference",
-            "NEURON_COMPILED_ARTIFACTS": str(artifacts),
+            # Unset, the plugin builds the model afresh, from graphs in the compiler's cache.
+            ARTIFACTS: str(artifacts) if artifacts else None,
             **stacks.xla_compiler_settings(),
             **stacks.unless_set(VLLM_ENGINE_READY_TIMEOUT_S=str(STARTUP_SECONDS)),
         }

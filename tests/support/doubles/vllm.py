@@ -1,5 +1,8 @@
-"""The `vllm` module on a fake DLAMI."""
+"""The `vllm` module on a fake DLAMI. A word is a token, and so is each digit."""
 
+import os
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import fake_chip
@@ -7,11 +10,43 @@ import fake_chip
 SamplingParams = SimpleNamespace
 
 
+class Tokenizer:
+    def apply_chat_template(self, chat, tokenize, add_generation_prompt):
+        return " ".join(f"{each['role']} {each['content']}" for each in chat) + " assistant"
+
+    def encode(self, text, add_special_tokens):
+        return re.findall(r"\d|[^\d\s]+", text)
+
+
 class LLM:
     def __init__(self, **engine):
-        fake_chip.note("LLM", engine=engine)
+        artifacts = os.environ.get("NEURON_COMPILED_ARTIFACTS")
+        found = bool(artifacts) and Path(artifacts).exists()
+        fake_chip.note("LLM", engine=engine, found_artifacts=found)
         fake_chip.take_cores()
+        if artifacts:
+            Path(artifacts).mkdir(exist_ok=True)
+        print("INFO 01-01 00:00:00 [core.py:368] init engine (warmup model) took 1.00 s")
+        self._context = engine.get("max_model_len", 2048)
+        self.llm_engine = SimpleNamespace(model_config=SimpleNamespace(max_model_len=self._context))
+
+    def get_tokenizer(self):
+        return Tokenizer()
 
     def chat(self, chats, sampling):
-        answer = SimpleNamespace(text="The double's answer", token_ids=[1, 2], finish_reason="stop")
-        return [SimpleNamespace(outputs=[answer]) for _ in chats]
+        chats = [chats] if isinstance(chats[0], dict) else chats
+        prompts = [chat[-1]["content"] for chat in chats]
+        if (script := fake_chip.ROOT / "before-answering.py").exists():
+            exec(script.read_text(), {"prompts": prompts})
+        for chat in chats:
+            text = Tokenizer().apply_chat_template(chat, False, True)
+            if len(Tokenizer().encode(text, False)) >= self._context:
+                raise ValueError("The prompt is longer than the maximum model length")
+        fake_chip.note("chat", prompts=prompts)
+        answers = (
+            SimpleNamespace(
+                text=f"{prompt}, says the double", token_ids=[1, 2], finish_reason="stop"
+            )
+            for prompt in prompts
+        )
+        return [SimpleNamespace(outputs=[answer]) for answer in answers]

@@ -1,0 +1,65 @@
+"""Which engine settings a script will use. They must be known before it may share a compile."""
+
+import ast
+import json
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from neuron_path.errors import CourseError
+from neuron_path.machine import failures
+
+LARGEST_BYTES = 2**20
+_STRAIGHT_FROM_A_FILE = re.compile(r"LLM\(\*\*json\.loads\([\w.]+\.read_bytes\(\)\)\)")
+
+
+def engine(words: list[str], given: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """The settings in the command's `--engine` file, or else those that were `given`."""
+    path = _engine_file(words)
+    found = _read(path) if path else given
+    if found is None or not isinstance(found.get("model"), str | Path):
+        raise CourseError("Give `--engine FILE`, with engine settings that include the model.")
+    if path and given is not None:
+        stated = json.loads(json.dumps(dict(given), default=str))
+        if names := [name for name in {**found, **stated} if found.get(name) != stated.get(name)]:
+            raise CourseError(
+                f"{path} and the settings given to `run` differ in {', '.join(names)}. The script "
+                "reads the file, so save the settings there, or leave them out of the call."
+            )
+    return found
+
+
+def uses_engine_file_as_it_is(words: list[str]) -> bool:
+    """True if the script leaves no room to change a setting between the file and `LLM`."""
+    if len(words) < 2 or not _engine_file(words):
+        return False
+    try:
+        nodes = ast.walk(ast.parse(Path(words[1]).read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return False
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    loads = [ast.unparse(call) for call in calls if ast.unparse(call.func).endswith("LLM")]
+    return len(loads) == 1 and bool(_STRAIGHT_FROM_A_FILE.fullmatch(loads[0]))
+
+
+def _engine_file(words: list[str]) -> Path | None:
+    parts = [part for word in words for part in re.split(r"(?<=^--engine)=", word)]
+    named = [value for flag, value in pairwise(parts) if flag == "--engine"]
+    return Path(named[-1]) if named else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with failures.explained(), path.open("rb") as file:
+        data = file.read(LARGEST_BYTES + 1)
+    advice = 'Write the keywords of LLM() as one JSON object, such as {"model": "..."}.'
+    if len(data) > LARGEST_BYTES:
+        raise CourseError(f"{path} is over 1 MiB, too large for engine settings. {advice}")
+    try:
+        found = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise CourseError(f"{path} is not JSON: {error}. {advice}") from None
+    if not isinstance(found, dict):
+        raise CourseError(f"{path} holds no JSON object. {advice}")
+    return found
