@@ -102,13 +102,17 @@ def test_a_job_that_dies_ends_the_wait(dlami, tmp_path):
         monitor.wait_for_executions(dying, reports=1)
 
 
-def test_the_command_watches_live_until_ctrl_c(dlami):
+@pytest.mark.parametrize("chip", [False, True])
+def test_the_command_watches_live_until_ctrl_c(dlami, chip):
+    if chip:
+        dlami.boot("trn2.3xlarge", "2.32")  # it can serve, though it cannot train
+        (dlami.root / "report.json").write_text('{"neuron_runtime_data": []}')
     command = [Path(sys.executable).with_name("neuron-path"), "monitor", "--json"]
     live = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    assert "stand-in" in live.stderr.readline()
+    assert ("the real" if chip else "stand-in") in live.stderr.readline()
     assert live.stderr.readline() == "no process to report\n"
     live.send_signal(signal.SIGINT)
     found = json.loads(live.communicate()[0])
-    assert (live.returncode, found["stand_in"]) == (0, True)
+    assert (live.returncode, found["stand_in"]) == (0, not chip)
     assert found["reports"] >= 1
     eventually(lambda: not running.records())

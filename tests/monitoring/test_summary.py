@@ -107,6 +107,7 @@ LINES = [json.dumps(each) for each in TWO]
         ("\ufeff" + "\r\n".join(LINES), (0, 0, 0)),
         ("\r".join(LINES), (0, 0, 0)),
         ("".join(LINES), (0, 0, 0)),
+        ("\n".join(LINES).replace(": 1000", ": 1000.0"), (0, 0, 0)),
         ("$ neuron-monitor\n\n" + "\n \n".join(LINES) + "\n^C\n", (2, 2, 0)),
         ('\n{"level": "warn"}\n'.join(LINES), (0, 1, 0)),
         ("".join(f"2026-01-01T00:00:00Z {line}\n" for line in LINES), (0, 0, 0)),

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from neuron_path.errors import CourseError
-from neuron_path.machine import survey
+from neuron_path.machine import neuron_ls, survey
 from neuron_path.monitoring import monitor, report, stream, summary
 from neuron_path.teaching import describe
 
@@ -18,8 +18,11 @@ from neuron_path.teaching import describe
 def command(file: str | None, as_json: bool) -> None:
     """Summarise neuron-monitor's output. With no FILE, watch this machine until Ctrl-C."""
     if file is None:
-        click.echo(f"Watching with {describe.monitor(survey.look())}. Ctrl-C ends it.", err=True)
-        found = summary.summarise(monitor.live_lines(), lambda r: click.echo(_line(r), err=as_json))
+        # Any chip is worth watching, even one on which the course itself cannot train.
+        tool = neuron_ls.find_tool("neuron-monitor") if survey.look().listing.devices else None
+        click.echo(f"Watching with {describe.monitor(tool)}. Ctrl-C ends it.", err=True)
+        lines = monitor.live_lines(tool)
+        found = summary.summarise(lines, lambda latest: click.echo(_line(latest), err=as_json))
     else:
         name = "standard input" if file == "-" else file
         try:

@@ -79,21 +79,22 @@ def backend() -> str:
 
 def start(config_file: str | Path, output: str | Path) -> Monitor:
     """`neuron-monitor -c CONFIG_FILE > OUTPUT`, in place of this notebook's earlier monitor."""
-    tool = survey.current().monitor
-    if not tool:
-        # The real tool is the judge of its own file: a later SDK may know more groups than we do.
-        config.load(Path(config_file))
-    program = (
-        [tool] if tool else [variables.course_python(), "-Pm", "neuron_path.monitoring.standin"]
-    )
-    process = child.start(_NAME, [*program, "-c", config_file], stdout=Path(output))
-    return Monitor(process, Path(output).absolute())
+    return _start(survey.current().monitor, Path(config_file), Path(output))
 
 
-def live_lines() -> Iterator[str]:
-    """What a monitor with the default configuration prints, for as long as it is read."""
-    monitor = start(DEFAULT_CONFIG, child.new_log("monitor reports"))
+def live_lines(tool: str | None) -> Iterator[str]:
+    """What `tool`, or else the stand-in, prints by default, for as long as it is read."""
+    monitor = _start(tool, DEFAULT_CONFIG, child.new_log("monitor reports"))
     try:
         yield from monitor._follow()
     finally:
         monitor.stop()
+
+
+def _start(tool: str | None, config_file: Path, output: Path) -> Monitor:
+    if not tool:
+        # The real tool is the judge of its own file: a later SDK may know more groups than we do.
+        config.load(config_file)
+    stand_in = [variables.course_python(), "-Pm", "neuron_path.monitoring.standin"]
+    command = [*([tool] if tool else stand_in), "-c", str(config_file)]
+    return Monitor(child.start(_NAME, command, stdout=output), output.absolute())

@@ -5,7 +5,7 @@ None, "not available", and never zero.
 """
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
@@ -16,7 +16,7 @@ Number = TypeVar("Number", int, float)
 
 
 class _Core(msgspec.Struct):
-    neuroncore_utilization: float | None = None
+    neuroncore_utilization: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 class _Counters(msgspec.Struct):
@@ -92,7 +92,7 @@ class Report(msgspec.Struct):
 
 def read(raw: Raw) -> Report:
     try:
-        return msgspec.convert(raw, Report)
+        return msgspec.convert(raw, Report, strict=False)  # other tools write 10 as 10.0
     except msgspec.ValidationError as error:
         raise CourseError(f"a report is not in neuron-monitor's format: {error}.") from error
 

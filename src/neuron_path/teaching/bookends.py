@@ -32,7 +32,7 @@ def open(entry: Entry) -> None:
 
     words = f"Running on {describe.stack(stack)}"
     if entry.needs == "monitoring":
-        words += f", watched by {describe.monitor(machine)}"
+        words += f", watched by {describe.monitor(machine.monitor)}"
     words += "." if stack.on_chip else ". Every figure below is a CPU's, not Trainium's."
     display(_banner(entry, words))
     for problem in machine.problems:

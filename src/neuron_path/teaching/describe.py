@@ -42,8 +42,8 @@ def origin(chosen: Stack) -> str:
     return f"{ours.what} ({state})"
 
 
-def monitor(machine: Machine) -> str:
-    if machine.monitor:
+def monitor(tool: str | None) -> str:
+    if tool:
         return "the real neuron-monitor"
     return "a stand-in for neuron-monitor, which measures a real job from the CPU"
 
@@ -54,5 +54,5 @@ def levels(machine: Machine) -> list[tuple[str, str, str, str]]:
     return [
         ("Training", training.backend, stack(training), origin(training)),
         ("Serving", serving.backend, stack(serving), origin(serving)),
-        ("Monitoring", machine.monitoring_backend, monitor(machine), machine.monitor or ""),
+        ("Monitoring", machine.monitoring_backend, monitor(machine.monitor), machine.monitor or ""),
     ]
