@@ -9,6 +9,18 @@ from types import SimpleNamespace
 import fake_chip
 import torch
 
+# SDK 2.33's release notes: of torch.fft, only the real-to-complex transforms run on the device.
+_ON_THE_HOST = {torch.fft.irfft: "aten::_fft_c2r", torch.fft.ifft: "aten::_fft_c2c"}
+_fell_back = set()
+
+
+def get_fallback_ops():
+    return sorted(_fell_back)
+
+
+def clear_op_tracking():
+    _fell_back.clear()
+
 
 def _on_cpu(value):
     if isinstance(value, str) and value.partition(":")[0] == "neuron":
@@ -19,6 +31,10 @@ def _on_cpu(value):
 
 class _NeuronIsTheCpu(torch.overrides.TorchFunctionMode):
     def __torch_function__(self, function, types, args=(), kwargs=None):
+        if torch.compiler.is_dynamo_compiling():
+            return function(*args, **(kwargs or {}))
+        if function in _ON_THE_HOST:
+            _fell_back.add(_ON_THE_HOST[function])
         kwargs = {name: _on_cpu(value) for name, value in (kwargs or {}).items()}
         return function(*map(_on_cpu, args), **kwargs)
 
@@ -29,8 +45,22 @@ class _Autocast(torch.autocast):
         super().__init__("cpu", *args, **kwargs)
 
 
+def _compile(graph, inputs):
+    """The `neuron` back end of torch.compile, which takes fixed shapes only."""
+    if any(isinstance(each, torch.SymInt) for each in inputs):
+        raise RuntimeError("Unbounded dynamism is disabled")
+    fake_chip.note("neuronx-cc")
+    return torch._dynamo.lookup_backend("aot_eager")(graph, inputs)
+
+
 def load():
+    from torch._dynamo import eval_frame, register_backend
+
     fake_chip.note("torch")
-    torch.neuron = SimpleNamespace(is_available=lambda: True)
+    torch.neuron = SimpleNamespace(is_available=lambda: True, synchronize=lambda: None)
     torch.autocast = _Autocast
+    register_backend(_compile, name="neuron")
+    # Or Dynamo would capture the double's own code as graphs, wherever the lesson's graph breaks.
+    for own in (_NeuronIsTheCpu.__torch_function__, _on_cpu):
+        eval_frame.skip_code(own.__code__)
     _NeuronIsTheCpu().__enter__()
