@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from neuron_path.machine import child, cores, kernel, stacks, survey, variables
+from neuron_path.machine.status import Status
 from neuron_path.training.digits import digits_file
 
 _NAME = "training job"
@@ -22,7 +23,10 @@ def prepare() -> None:
 
 
 def start(*command: str | Path, env: Mapping[str, str] | None = None) -> child.Child:
-    """Run a command on the training stack, in place of this notebook's earlier one."""
+    """Run a command on the training stack, in place of this notebook's earlier one.
+
+    Of the result, lessons may rely on `running`, `output()` and `stop()`.
+    """
     machine = survey.current()
     stack = machine.training
     program = stacks.ready(stack).program(command[0])
@@ -40,3 +44,11 @@ def start(*command: str | Path, env: Mapping[str, str] | None = None) -> child.C
         uses_cores=stack.on_chip,
         step_log=step_log,
     )
+
+
+def run(*command: str | Path, env: Mapping[str, str] | None = None) -> str:
+    """`start` a command, show its progress until it has ended well, and return what it printed."""
+    job = start(*command, env=env)
+    with Status(f"Running {Path(command[0]).name}") as status:
+        job.wait(status)
+    return job.output()

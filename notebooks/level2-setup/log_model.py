@@ -1,0 +1,47 @@
+"""A tiny language model, and made-up log lines to train it on. A port changes nothing here."""
+
+import random
+
+import torch
+from torch import nn
+from torch.utils.data import DataLoader
+
+BATCH = 16  # lines in a batch
+LONGEST = 65  # no line has more characters
+PAD = 0  # the code that fills the space after a short line
+
+
+def loader(collate):
+    """100 lines of character codes. `collate` makes one batch from a list of them."""
+    dice = random.Random(0)
+    lines = []
+    for _ in range(100):
+        verb = dice.choice(["read", "saved", "skipped", "is waiting for"])
+        shards = " ".join(str(dice.randrange(200)) for _ in range(dice.randint(1, 7)))
+        lines.append(torch.tensor(list(f"worker {dice.randrange(64)} {verb} {shards}".encode())))
+    order = torch.Generator().manual_seed(0)
+    return DataLoader(lines, BATCH, shuffle=True, generator=order, collate_fn=collate)
+
+
+class LogModel(nn.Module):
+    """Scores each possible next character, from the characters up to this one."""
+
+    def __init__(self, dropout, width=64):
+        super().__init__()
+        self.characters = nn.Embedding(128, width)
+        self.positions = nn.Parameter(torch.randn(LONGEST, width))
+        self.attention = nn.Linear(width, 3 * width)
+        self.head = nn.Sequential(
+            nn.Linear(width, width), nn.Tanh(), nn.Dropout(dropout), nn.Linear(width, 128)
+        )
+
+    def forward(self, inputs):
+        x = self.characters(inputs) + self.positions[: inputs.shape[1]]
+        query, key, value = self.attention(x).unsqueeze(1).chunk(3, dim=-1)
+        seen = nn.functional.scaled_dot_product_attention(query, key, value, is_causal=True)
+        return self.head(x + seen.squeeze(1))
+
+
+def new_model(dropout):
+    torch.manual_seed(0)
+    return LogModel(dropout)

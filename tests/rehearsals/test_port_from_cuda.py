@@ -1,0 +1,36 @@
+"""The porting lesson's own cells on each chip's back end, and its scripts as they are shipped."""
+
+import re
+
+import pytest
+
+from neuron_path import training
+from tests.support.notebooks import run_lesson
+
+pytestmark = pytest.mark.stack
+
+
+@pytest.mark.parametrize(
+    ("instance", "sdk", "script"),
+    [
+        ("trn2.3xlarge", "2.33", "train_native.py"),
+        pytest.param("trn1.2xlarge", "2.28", "train_xla.py", marks=pytest.mark.slow),
+    ],
+)
+def test_the_lesson_and_then_the_ported_script_by_itself(
+    cpu_training, own_home, dlami, tmp_path, monkeypatch, instance, sdk, script
+):
+    dlami.boot(instance, sdk)
+    dlami.give_real_torch(cpu_training)
+
+    shown = run_lesson("extra-port-from-cuda", tmp_path / "work")
+
+    assert f"{script}, 21 steps" in shown
+    assert f"measured on this {instance}" in shown
+    assert ("Graphs in the last step: 0 compiled, 1 run" in shown) == (script == "train_xla.py")
+
+    monkeypatch.chdir(tmp_path / "work")
+    said = training.run("python", script)  # with dropout and bf16, which the lesson's proof omits
+    first, last = map(float, re.search(r"from (\S+) to (\S+)", said).groups())
+    assert last < 0.7 * first
+    assert (tmp_path / "work" / "log_model.pt").stat().st_size > 100_000

@@ -1,0 +1,28 @@
+import pytest
+
+from neuron_path import training
+from neuron_path.errors import CourseError
+from neuron_path.machine import running
+
+
+@pytest.fixture(autouse=True)
+def chip(dlami):
+    dlami.boot("trn2.3xlarge", "2.33")
+
+
+def test_run_waits_for_the_end_and_returns_what_was_printed():
+    code = "import os, time; time.sleep(0.3); print(os.environ['WORD'])"
+    assert training.run("python", "-c", code, env={"WORD": "done"}) == "done\n"
+    assert not running.records()
+
+
+def test_run_names_the_cause_of_a_failure():
+    with pytest.raises(CourseError, match=r"(?s)exit code 1.*ValueError: no such batch"):
+        training.run("python", "-c", "raise ValueError('no such batch')")
+
+
+def test_a_started_job_is_replaced_by_the_next():
+    first = training.start("python", "-c", "import time; time.sleep(600)")
+    assert first.running
+    training.run("python", "-c", "pass")
+    assert not first.running
