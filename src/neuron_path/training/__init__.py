@@ -1,6 +1,18 @@
 """Level 2's plumbing: which back end trains here, the digits, and training scripts as children."""
 
+from neuron_path.training.base_model import model_folder
 from neuron_path.training.digits import digits_file
-from neuron_path.training.jobs import backend, prepare, start
+from neuron_path.training.instructions import read_instructions
+from neuron_path.training.jobs import backend, prepare, run, start
+from neuron_path.training.workers import worker_count
 
-__all__ = ["backend", "digits_file", "prepare", "start"]
+__all__ = [
+    "backend",
+    "digits_file",
+    "model_folder",
+    "prepare",
+    "read_instructions",
+    "run",
+    "start",
+    "worker_count",
+]

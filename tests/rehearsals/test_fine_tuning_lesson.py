@@ -1,0 +1,122 @@
+"""The LoRA lesson's own cells on each chip's back end, and its merged folder in real vLLM."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from neuron_path import paths, serving, training
+from neuron_path.machine import kernel, stacks, survey, variables
+from neuron_path.machine.environment import Environment
+from tests.support.dlami import DOUBLES
+from tests.support.notebooks import run_lesson
+
+pytestmark = [pytest.mark.stack, pytest.mark.slow]
+
+LESSON = "extra-lora-fine-tune"
+INSTRUCTIONS = paths.course() / "notebooks/level2-setup/instructions.jsonl"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-model")
+    machine = survey.look()
+    subprocess.run(
+        [
+            kernel.FINE_TUNING.prepare(machine).python,
+            DOUBLES / "tiny_chat_model.py",
+            INSTRUCTIONS,
+            folder,
+        ],
+        env=variables.changed(variables.outer(), stacks.training_variables(machine.training)),
+        check=True,
+    )
+    return folder
+
+
+def give_the_oldest_allowed(base, scratch):
+    """Put the lower bounds of fine-tuning.txt in `base`, with what they need and it lacks."""
+    scratch.mkdir()
+    bounds = (paths.course() / "requirements/fine-tuning.txt").read_text()
+    (scratch / "oldest.txt").write_text(bounds.replace(">=", "=="))
+    (scratch / "never.txt").write_text("\n".join(base.versions()))
+    # With --target, uv leaves alone the real stack's packages, which are links in `base`.
+    where = ["-p", base.python, "--target", scratch / "site", "--compile-bytecode"]
+    what = ["-r", "oldest.txt", "--excludes", "never.txt"]
+    uv = [sys.executable, "-m", "uv", "pip", "install", "-q"]
+    subprocess.run([*uv, *where, *what], cwd=scratch, check=True)
+    for package in (scratch / "site").iterdir():
+        if not (base.site_packages[0] / package.name).exists():
+            package.rename(base.site_packages[0] / package.name)
+
+
+@pytest.mark.parametrize(
+    ("instance", "sdk", "device", "has_transformers_4"),
+    [
+        ("trn2.3xlarge", "2.33", "Back end 'native', device 'neuron'", False),
+        ("trn1.2xlarge", "2.28", "Back end 'xla', device 'xla'", True),
+    ],
+    ids=["native", "xla"],
+)
+def test_on_a_chip(
+    cpu_training, tiny_model, own_home, dlami, tmp_path, instance, sdk, device, has_transformers_4
+):
+    dlami.boot(instance, sdk)
+    base = dlami.give_real_torch(cpu_training)
+    if has_transformers_4:
+        give_the_oldest_allowed(base, tmp_path / "oldest")
+        assert base.version("transformers").major == 4
+    model = shutil.copytree(tiny_model, dlami.give_model(), dirs_exist_ok=True)
+
+    shown = run_lesson(LESSON, tmp_path / "work")
+
+    assert device in shown
+    assert "TinyLlama-1.1B-Chat-v1.0: " in shown
+    assert f"measured on this {instance}" in shown
+    assert "Warning" not in shown
+    (call,) = dlami.calls("torch")
+    added = Environment(Path(call["prefix"])).versions()
+    assert not {"torch", "numpy"} & added.keys()
+    hugging_face = {"transformers", "tokenizers", "huggingface-hub"}
+    assert hugging_face & added.keys() == (set() if has_transformers_4 else hugging_face)
+    merged = tmp_path / "work/output/lora-merged"
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
+        same = (merged / name).read_bytes() == (model / name).read_bytes()
+        assert same == (name != "model.safetensors"), name
+
+
+def test_real_vllm_serves_the_merged_folder_in_the_new_format(tmp_path, monkeypatch):
+    if survey.look().serving.on_chip:
+        pytest.skip("the engine settings here are those of vLLM on a CPU")
+    run_lesson(LESSON, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for script in (paths.course() / "notebooks/level3-vllm").glob("*.py"):
+        shutil.copy(script, tmp_path)
+    _, held_out = training.read_instructions(INSTRUCTIONS)
+    (tmp_path / "prompts.txt").write_text("\n".join(example["prompt"] for example in held_out))
+    engine = {
+        "model": str(tmp_path / "output/lora-merged"),
+        "max_model_len": 512,
+        "max_num_seqs": 8,
+        "enable_prefix_caching": False,
+        "max_num_batched_tokens": 256,
+        "enforce_eager": True,
+        "dtype": "float32",
+    }
+    (tmp_path / "engine.json").write_text(json.dumps(engine))
+
+    serving.run("python batch.py prompts.txt results.jsonl --engine engine.json", engine)
+
+    results = list(map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines()))
+    good = [
+        result
+        for result in results
+        if re.fullmatch(r"Answer: [^|]+ \| Topic: \w+", result["answer"].strip())
+        and result["finish_reason"] == "stop"
+    ]
+    assert len(good) >= len(held_out) - 1, results
+    assert "Tokyo" in results[0]["answer"]
