@@ -97,6 +97,7 @@ def nxdi_options(key="override_neuron_config", **options):
 REFUSED = [
     ("native", {"tensor_parallel_size": 8}, "needs 8 logical cores, and there are only 4. Choose"),
     ("nxdi", {"on": None, "cores": 1}, "needs 2 logical cores, and there are only 1."),
+    ("native", {"tensor_parallel_size": 3}, "Choose 1, 2 or 4."),
     ("native", {"data_parallel_size": 4}, "there are only 4. Choose 1."),
     ("nxdi", {"on": "trn1.32xlarge", "tensor_parallel_size": 4}, "Choose 1, 2, 8, 16 or 32."),
     ("nxdi", {"on": "trn1.32xlarge", "tensor_parallel_size": 4, "model": None}, "only 1, 2, 8,"),

@@ -91,6 +91,7 @@ def problems(
 
     if problem := rules_size.degree_problem(engine, model, instance, cores):
         found.append(problem)
+        engine = {**engine, "tensor_parallel_size": 1}  # so that no other rule repeats the news
     if model:
         found += rules_size.context_problems(engine, model)
     if model and instance and not found:

@@ -20,7 +20,7 @@ def problems(engine: Engine) -> Iterator[str]:
 
 def hub_problems(engine: Engine, model: Model) -> Iterator[str]:
     """The guide's "Known Issues", 3. The bug is in sharding on load, which is the default."""
-    source = engine.get("model")
+    source = str(engine.get("model") or "")
     presharded = options.section(engine, "override_neuron_config").get("save_sharded_checkpoint")
     if source and model.tied_embeddings and not presharded and not Path(source).exists():
         yield (

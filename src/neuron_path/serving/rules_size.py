@@ -62,15 +62,15 @@ def memory_problems(
         if sizing.per_core(model, other).serving(tokens) <= room
     ]
     fixes = [f"a --tensor-parallel-size of {fitting[0]}" if fitting else "a larger instance"]
+    held = f"{share.weights / GIB:,.1f} GiB of weights"
     if share.weights < room:
+        held += f" and {share.kv_per_token * tokens / GIB:,.1f} GiB of KV cache"
         fixes += ["a shorter context", *(["fewer sequences"] if sequences > 1 else [])]
     else:
         fixes.append("a smaller model")
     yield (
-        f"{model.name} does not fit. At degree {degree} each core would hold "
-        f"{share.weights / GIB:,.1f} GiB of weights and {share.kv_per_token * tokens / GIB:,.1f} "
-        f"GiB of KV cache, and a core of {instance.name} has {room / GIB:.0f} GiB. "
-        f"Choose {_listed(fixes)}."
+        f"{model.name} does not fit. At degree {degree} each core would hold {held}, and a core "
+        f"of {instance.name} has {room / GIB:.0f} GiB. Choose {_listed(fixes)}."
     )
 
 

@@ -48,6 +48,6 @@ function render({ model, el }) {
     h("p", { class: "np-batching-keys np-muted" }, key("prefill", "Prefill"), key("decode", "Decode"),
       key("paused", "Paused for another's prefill"), key("empty", "Empty place")),
     charts,
-    h("p", { class: "np-muted" }, "Simulated. Each row is a place, and time runs to the right. "
-      + "Steps are drawn alike, though a real prefill usually takes longer."));
+    h("p", { class: "np-muted" }, "Simulated. Each row is a place, time runs to the right, and a "
+      + "letter marks the end of a request. Steps are drawn alike, though a real prefill usually takes longer."));
 }

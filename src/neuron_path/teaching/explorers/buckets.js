@@ -57,8 +57,10 @@ function render({ model, el }) {
         h("i", { class: "np-buckets-padding", style: `height: ${60 * each}px` }), h("b", {}, index + 1))));
     trade.setAttribute("aria-label", least.map((each, index) => `${index + 1}: ${percent(each)}`).join(", "));
     const graphs = buckets.length === 1 ? "1 prefill graph" : `${buckets.length} prefill graphs`;
+    const advice = share - best >= .01
+      ? `Better-placed buckets would leave ${percent(best)}.` : "To save more, add a bucket.";
     readout.replaceChildren(h("b", {}, `${graphs} to compile, and ${percent(share)} padding. `),
-      share > best ? `Better-placed buckets would leave ${percent(best)}.` : "No list of this length does better.");
+      share - least.at(-1) < .01 ? "None of the other buckets would help." : advice);
   });
 
   frame(el, "buckets",
@@ -70,5 +72,5 @@ function render({ model, el }) {
     h("p", { class: "np-muted" }, "Prompts from shortest to longest: real tokens in blue, padding "
       + "above them in orange, and a line at each bucket."),
     readout, trade,
-    h("p", { class: "np-muted" }, "The least padding for each number of graphs. Computed from the lengths given."));
+    h("p", { class: "np-muted" }, "The least padding that each number of these buckets can leave. Computed."));
 }
