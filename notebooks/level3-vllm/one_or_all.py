@@ -16,7 +16,7 @@ def compare(prompts, engine_file):
     from vllm import LLM, SamplingParams
 
     llm = LLM(**json.loads(engine_file.read_bytes()))
-    sampling = SamplingParams(temperature=0, max_tokens=32)
+    sampling = SamplingParams(temperature=0, max_tokens=24)
     chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
 
     llm.chat(chats[0], sampling)  # a first call is slow, so neither way pays for it

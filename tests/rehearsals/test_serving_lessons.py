@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 
 import pytest
@@ -97,9 +98,10 @@ def test_online_then_offline(
         offline = run_lesson("10", tmp_path / "work")
 
     assert KEY not in online + offline
+    assert ('"finish_reason": "stop"' in online) == bool(shutil.which("curl"))
     assert ("AWS lists no JSON schemas" in online) == (expected is NXDI)
-    assert re.search(r"Q-31 \| too long", offline)
-    assert re.search(r"Q-22 \| line 6: the prompt is empty", offline)
+    assert re.search(r"Q31 \| too long", offline)
+    assert re.search(r"Q22 \| line 6: the prompt is empty", offline)
     (server,), (comparison, script) = dlami.calls("vllm"), dlami.calls("LLM")
     line = re.sub(r"--port \d+", "--port N", " ".join(" ".join(server["argv"]).split()))
     assert line.replace("{ ", "{") == (
