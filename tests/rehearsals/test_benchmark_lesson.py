@@ -18,7 +18,7 @@ CLIENT_ONLY = {"VLLM_PLUGINS": "", "TORCH_DEVICE_BACKEND_AUTOLOAD": "0", "HF_HUB
     ("instance", "sdk", "backend"),
     [("trn1.2xlarge", "2.28", "nxdi"), ("trn2.3xlarge", "2.33", "native")],
 )
-def test_one_server_on_the_shared_settings_and_four_clients(
+def test_one_server_on_the_shared_settings_and_three_clients(
     dlami, tmp_path, instance, sdk, backend
 ):
     env, model = boot_with_bench(dlami, instance, sdk)
@@ -30,7 +30,7 @@ def test_one_server_on_the_shared_settings_and_four_clients(
     port = engine.pop("port")
     web = {"model": str(model), "served_model_name": "chat", "host": "127.0.0.1"}
     assert engine == {**web, **plan.engine(backend)}, "any other setting would compile again"
-    for at_once, call in zip((1, 4, 8, 16), dlami.calls("vllm bench"), strict=True):
+    for at_once, call in zip((1, 8, 16), dlami.calls("vllm bench"), strict=True):
         assert " ".join(call["argv"]) == (
             f"{env.bin}/vllm bench serve --base-url http://127.0.0.1:{port} "
             f"--model {model} --served-model-name chat "
