@@ -19,6 +19,7 @@ pytestmark = [pytest.mark.stack, pytest.mark.slow]
 
 LESSON = "extra-lora-fine-tune"
 INSTRUCTIONS = paths.course() / "notebooks/level2-setup/instructions.jsonl"
+OLD = {"transformers": "4.56.0", "tokenizers": "0.22.0", "huggingface-hub": "0.36.0"}
 
 
 @pytest.fixture(scope="session")
@@ -38,20 +39,10 @@ def tiny_model(tmp_path_factory):
     return folder
 
 
-def give_the_oldest_allowed(base, scratch):
-    """Put the lower bounds of fine-tuning.txt in `base`, with what they need and it lacks."""
-    scratch.mkdir()
-    bounds = (paths.course() / "requirements/fine-tuning.txt").read_text()
-    (scratch / "oldest.txt").write_text(bounds.replace(">=", "=="))
-    (scratch / "never.txt").write_text("\n".join(base.versions()))
-    # With --target, uv leaves alone the real stack's packages, which are links in `base`.
-    where = ["-p", base.python, "--target", scratch / "site", "--compile-bytecode"]
-    what = ["-r", "oldest.txt", "--excludes", "never.txt"]
-    uv = [sys.executable, "-m", "uv", "pip", "install", "-q"]
-    subprocess.run([*uv, *where, *what], cwd=scratch, check=True)
-    for package in (scratch / "site").iterdir():
-        if not (base.site_packages[0] / package.name).exists():
-            package.rename(base.site_packages[0] / package.name)
+def give_transformers_4(base):
+    # With --no-deps, uv leaves alone the real stack's packages, which are links in `base`.
+    uv = [sys.executable, "-m", "uv", "pip", "install", "-q", "--no-deps", "-p", base.python]
+    subprocess.run([*uv, *(f"{name}=={pin}" for name, pin in OLD.items())], check=True)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +59,7 @@ def test_on_a_chip(
     dlami.boot(instance, sdk)
     base = dlami.give_real_torch(cpu_training)
     if has_transformers_4:
-        give_the_oldest_allowed(base, tmp_path / "oldest")
+        give_transformers_4(base)
         assert base.version("transformers").major == 4
     model = shutil.copytree(tiny_model, dlami.give_model(), dirs_exist_ok=True)
 
@@ -81,8 +72,7 @@ def test_on_a_chip(
     (call,) = dlami.calls("torch")
     added = Environment(Path(call["prefix"])).versions()
     assert not {"torch", "numpy"} & added.keys()
-    hugging_face = {"transformers", "tokenizers", "huggingface-hub"}
-    assert hugging_face & added.keys() == (set() if has_transformers_4 else hugging_face)
+    assert OLD.keys() <= added.keys()
     merged = tmp_path / "work/output/lora-merged"
     for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
         same = (merged / name).read_bytes() == (model / name).read_bytes()

@@ -1,8 +1,8 @@
 """A stand-in for TinyLlama, made in seconds: `python tiny_chat_model.py INSTRUCTIONS FOLDER`.
 
 Like TinyLlama it has untied embeddings, shared KV heads, role markers that are plain text, and one
-token for both padding and the end. It knows every answer in prose and in the lesson's format, and
-prefers prose, so that a few steps of LoRA have a habit to change.
+token for both padding and the end. It answers in prose, and in the lesson's format only when a
+prompt ends with "!", so that a few steps of LoRA have a habit to change.
 """
 
 import json
@@ -38,10 +38,10 @@ CONFIG = {
 def main(instructions, folder):
     formatted, prose = [], []
     for example in map(json.loads, instructions.read_text().splitlines()):
-        chat = f"<|user|>\n{example['prompt']}</s>\n<|assistant|>\n"
+        ask, reply = f"<|user|>\n{example['prompt']}", "</s>\n<|assistant|>\n"
         fact = example["answer"].removeprefix("Answer: ").partition(" |")[0]
-        formatted.append(f"{chat}{example['answer']}</s>")
-        prose.append(f"{chat}It is {fact}.</s>")
+        formatted.append(f"{ask} !{reply}{example['answer']}</s>")
+        prose.append(f"{ask}{reply}It is {fact}.</s>")
 
     pieces = ByteLevelBPETokenizer()
     pieces.train_from_iterator(
@@ -57,10 +57,10 @@ def main(instructions, folder):
     optimizer = torch.optim.AdamW(model.parameters(), lr=5e-3)
     for step in range(300):
         optimizer.zero_grad()
-        for share, texts in ((0.75, prose), (0.25, formatted)):
+        for texts in (prose, formatted):
             batch = tokenizer(texts[step % 3 :: 3], padding=True, return_tensors="pt")
             labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
-            (share * model(**batch, labels=labels).loss).backward()
+            model(**batch, labels=labels).loss.backward()
         optimizer.step()
     save_file(model.state_dict(), folder / "model.safetensors", {"format": "pt"})
 
