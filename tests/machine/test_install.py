@@ -75,7 +75,7 @@ def test_two_installs_at_once_build_once(tmp_path):
 
 def test_too_little_room_is_found_before_anything_is_fetched(monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=300e6))
-    with pytest.raises(CourseError, match=r"(?s)takes 3\.2 GB.*300 MB free.*NEURON_PATH_HOME"):
+    with pytest.raises(CourseError, match=r"(?s)takes 3\.2 GB.*2\.9 GB more.*NEURON_PATH_HOME"):
         stacks.CPU_SERVING.install()
 
 

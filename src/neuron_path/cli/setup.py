@@ -16,5 +16,6 @@ def command() -> None:
     training.prepare()
     for name in {entry.kernel for entry in catalog.lessons()} & kernel.KERNELS.keys():
         kernel.KERNELS[name].prepare(machine)
+    training.model_folder()
     serving.prepare()
     click.echo(f"Everything that the lessons need is in {paths.short(paths.home())}.")

@@ -54,6 +54,8 @@ def cause(log: str, exit_code: int | None, log_file: Path) -> str:
     """The cause and the next step if we know them, or else the log's most telling lines."""
     if shutil.disk_usage(log_file).free < 2**20:
         return FULL_DISK  # and so the log could not say so
+    # Harmless warnings quote errors too, such as NxD Inference's on finding nothing compiled.
+    log = "\n".join(line for line in log.splitlines() if "WARNING" not in line)
     for pattern, advice in _CAUSES:
         if re.search(pattern, log):
             return advice

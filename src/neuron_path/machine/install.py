@@ -86,6 +86,6 @@ def _require_space(folder: Path, what: str, megabytes: int) -> None:
     free = shutil.disk_usage(folder).free / 1e6
     if free < megabytes:
         raise CourseError(
-            f"Installing {what} takes {size(megabytes)}, and {paths.short(folder)} has "
-            f"{size(free)} free.\n{failures.FULL_DISK}"
+            f"Installing {what} takes {size(megabytes)}, which is {size(megabytes - free)} more "
+            f"than {paths.short(folder)} has free.\n{failures.FULL_DISK}"
         )

@@ -177,12 +177,10 @@ class _Process:
     def _failure(self, headline: str) -> failures.ChildFailed:
         self.startup.read()
         log = self.without_key(self.child.output())
-        # Harmless warnings quote errors too, such as NxD Inference's on finding nothing compiled.
-        telling = "\n".join(line for line in log.splitlines() if "WARNING" not in line)
         killed = _KILLED if f"exit code {_KILLED}" in headline else None
         lines = (
             f"{headline} Its last phase: {self.startup.phase}.",
-            failures.cause(telling, killed, self.child.log),
+            failures.cause(log, killed, self.child.log),
             f"Full log: {paths.short(self.child.log)}",
         )
         return failures.ChildFailed("\n".join(filter(None, lines)), log)

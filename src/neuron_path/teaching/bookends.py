@@ -30,16 +30,18 @@ def open(entry: Entry) -> None:
     if own_kernel:
         own_kernel.confirm(machine)
 
-    words = f"Running on {describe.stack(stack)}"
+    on_chip = placement.on_chip(entry, machine)
+    instead = entry.on_the_cpu.get(stack.backend)
+    words = "Running on " + (f"the CPU, through {instead}" if instead else describe.stack(stack))
     if entry.needs == "monitoring":
         words += f", watched by {describe.monitor(machine.monitor)}"
-    words += "." if stack.on_chip else ". Every figure below is a CPU's, not Trainium's."
+    words += "." if on_chip else ". Every figure below is a CPU's, not Trainium's."
     display(_banner(entry, words))
     for problem in machine.problems:
         if problem.job in (None, stack.job):
             display(show.problem(problem))
 
-    if own_kernel and stack.on_chip:
+    if own_kernel and on_chip:
         cores.claim(for_this_process=True)
         running.add(os.getpid(), "kernel")
 
@@ -54,7 +56,7 @@ def close(entry: Entry) -> None:
     items = (tag("li", link(page.title, page.url), f" (SDK {page.sdk})") for page in pages)
     display(card(*parts, tag("p", "AWS's own pages on this:"), tag("ul", *items)))
     if entry.kernel in kernel.KERNELS:
-        display(ReleaseButton(holds_cores=placement.stack(entry, survey.current()).on_chip))
+        display(ReleaseButton(holds_cores=placement.on_chip(entry, survey.current())))
 
 
 def _put_the_command_on_path() -> None:

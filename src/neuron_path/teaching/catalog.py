@@ -1,7 +1,7 @@
 """The lessons, as `_toc.yml` lists them and as each notebook describes itself."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,8 @@ class Entry:
     needs: Needs
     docs: tuple[str, ...]  # keys of facts.links.PAGES
     kernel: str
+    # For a back end that the lesson does not use, what it runs on the host's CPU instead.
+    on_the_cpu: dict[str, str] = field(compare=False, default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -66,4 +68,5 @@ def _entry(path: Path, level: str) -> Entry:
     about = notebook["metadata"]["neuron_path"]
     title = "".join(notebook["cells"][0]["source"]).splitlines()[0].removeprefix("# ")
     kernel = notebook["metadata"]["kernelspec"]["name"]
-    return Entry(path, level, title, about["minutes"], about["needs"], tuple(about["docs"]), kernel)
+    docs, on_the_cpu = tuple(about["docs"]), about.get("on_the_cpu", {})
+    return Entry(path, level, title, about["minutes"], about["needs"], docs, kernel, on_the_cpu)

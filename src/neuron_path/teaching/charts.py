@@ -19,7 +19,7 @@ from neuron_path.teaching.markup import Html
 __all__ = ["LossCurve", "digits", "monitor_reports", "step_times", "token_arrivals"]
 
 
-def _measured(stack: Stack) -> str:
+def measured(stack: Stack) -> str:
     chip = survey.current().instance_type or "instance's NeuronCores"
     return f"measured on this {chip if stack.on_chip else 'CPU'}"
 
@@ -42,7 +42,7 @@ def step_times(seconds: Sequence[float]) -> Html:
         milliseconds = [1000 * each for each in seconds]
         bars = axes.bar(range(1, len(seconds) + 1), milliseconds, color=plots.BLUE)
         axes.bar_label(bars, fmt=lambda ms: f"{ms:,.0f} ms" if ms >= 10 else f"{ms:.1f} ms")
-        title = f"Time for each step, {_measured(survey.current().training)}"
+        title = f"Time for each step, {measured(survey.current().training)}"
         axes.set(title=title, xlabel="step", yticks=[], xticks=range(1, len(seconds) + 1))
         axes.margins(y=0.15)
         axes.grid(False)
@@ -70,7 +70,7 @@ class LossCurve:
         with plots.drawing() as figure:
             axes = figure.subplots()
             axes.plot(range(1, len(self.values) + 1), self.values, linewidth=1.2)
-            title = f"Training loss, {_measured(survey.current().training)}"
+            title = f"Training loss, {measured(survey.current().training)}"
             axes.set(title=title, xlabel="step", xlim=(0, self._steps), ylim=(0, None))
             span = f"from {self.values[0]:.2f} to {self.values[-1]:.3f}"
             return plots.render(figure, f"{title}: {span} in {len(self.values)} steps")
@@ -83,7 +83,7 @@ def token_arrivals(arrivals: Sequence[float]) -> Html:
         axes.axvspan(0, arrivals[0], color=plots.ORANGE, alpha=0.25, label="waiting for the first")
         counts = range(len(arrivals) + 1)
         axes.step([0, *arrivals], counts, where="post", color=plots.BLUE, label="pieces received")
-        title = f"One streamed answer, {_measured(survey.current().serving)}"
+        title = f"One streamed answer, {measured(survey.current().serving)}"
         axes.set(title=title, xlabel="seconds since the request", xlim=(0, None), ylim=(0, None))
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend(loc="lower right")

@@ -5,7 +5,7 @@ from typing import Any
 
 from neuron_path.machine import survey
 from neuron_path.teaching import plots
-from neuron_path.teaching.charts import _measured
+from neuron_path.teaching.charts import measured
 from neuron_path.teaching.markup import Html
 
 __all__ = ["load_curve"]
@@ -24,7 +24,7 @@ def load_curve(runs: Sequence[Mapping[str, Any]]) -> Html:
             words = f"{run['max_concurrency']} at once"
             side = "left" if point[0] < max(rates) / 4 else "right"
             axes.annotate(words, point, (-4, 8), textcoords="offset points", ha=side)
-        title = f"Latency against throughput, {_measured(survey.current().serving)}"
+        title = f"Latency against throughput, {measured(survey.current().serving)}"
         axes.set(title=title, xlabel="output tokens a second", ylabel="seconds for a whole answer")
         axes.set(xlim=(0, 1.08 * max(rates)), ylim=(0, 1.15 * max(p99)))
         axes.legend(loc="lower right", ncols=2)

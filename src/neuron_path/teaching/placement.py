@@ -18,4 +18,9 @@ def backend(entry: Entry, machine: Machine) -> str | None:
         return None
     if entry.needs == "monitoring":
         return machine.monitoring_backend
-    return stack(entry, machine).backend
+    return stack(entry, machine).backend if on_chip(entry, machine) else "cpu"
+
+
+def on_chip(entry: Entry, machine: Machine) -> bool:
+    chosen = stack(entry, machine)
+    return chosen.on_chip and chosen.backend not in entry.on_the_cpu

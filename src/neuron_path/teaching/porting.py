@@ -39,7 +39,7 @@ def losses(reference: Sequence[float], ports: Mapping[str, Sequence[float]]) -> 
         axes.plot(steps, reference, color=plots.MUTED, label="the reference, on the CPU")
         for (name, values), marker in zip(ports.items(), "xo+s" * len(ports), strict=False):
             axes.plot(range(1, len(values) + 1), values, marker, markersize=5, label=name)
-        title = f"Training loss, {charts._measured(survey.current().training)}"
+        title = f"Training loss, {charts.measured(survey.current().training)}"
         axes.set(title=title, xlabel="step", ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.legend(loc="upper right")

@@ -15,7 +15,7 @@ __all__ = ["step_times"]
 def step_times(clocks: Mapping[str, Any]) -> Html:
     """A panel for each run. `clock[worker, step]` is when it started, was ready, and ended."""
     parts = {name: 1000 * np.diff(clock, axis=2).mean(axis=1) for name, clock in clocks.items()}
-    title = f"An average step, {charts._measured(survey.current().training)}"
+    title = f"An average step, {charts.measured(survey.current().training)}"
     with plots.drawing(height=1.2 + sum(0.4 + 0.3 * len(ms) for ms in parts.values())) as figure:
         figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
         panels = figure.subplots(len(parts), 1, sharex=True, squeeze=False)[:, 0]
