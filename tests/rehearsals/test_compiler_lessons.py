@@ -49,6 +49,7 @@ def test_native_lesson_on_an_xla_chip_uses_the_cpu_and_says_so(
 
     shown = run_lesson("extra-native-pytorch", tmp_path / "work")
 
+    assert "Running on the CPU, through real Dynamo" in shown
     assert "uses neither XLA nor a NeuronCore" in shown
     assert "ms a step, measured on the host's CPU" in shown
     assert "Fell back: not available" in shown
