@@ -31,4 +31,7 @@ def started(workspace, **variables):
         yield process, said, next(word for word in said.split() if word.startswith("http://"))
     finally:
         process.send_signal(signal.SIGINT)
-        process.communicate(timeout=60)
+        try:
+            process.communicate(timeout=60)
+        finally:
+            process.kill()
