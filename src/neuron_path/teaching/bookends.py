@@ -35,7 +35,7 @@ def open(entry: Entry) -> None:
     words = "Running on " + (f"the CPU, through {instead}" if instead else describe.stack(stack))
     if entry.needs == "monitoring":
         words += f", watched by {describe.monitor(machine.monitor)}"
-    words += "." if on_chip else ". Every figure below is a CPU's, not Trainium's."
+    words += "." if on_chip else ". All that is measured below is a CPU's, not Trainium's."
     display(_banner(entry, words))
     for problem in machine.problems:
         if problem.job in (None, stack.job):
