@@ -4,7 +4,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # Tests and site builds must not show up in the learner's own progress.
 SCRATCH_PROGRESS := NEURON_PATH_PROGRESS="$(CURDIR)/_build/progress.json"
 
-.PHONY: start install check test test-all book lock
+.PHONY: start install check test test-all book bench lock
 .NOTPARALLEL:
 
 start: install  ## Open the course in JupyterLab. ARGS="--port 9000" goes to `neuron-path start`
@@ -32,6 +32,9 @@ test-all: test book  ## Also the whole site, which runs each lesson a second tim
 
 book: install  ## Build the site, with every lesson's outputs, into _build/html
 	$(BIN)/python tools/build_site.py
+
+bench: install  ## Time a server's start, for docs/performance.md
+	$(BIN)/python tools/bench.py
 
 lock: install  ## Resolve the lock files in requirements/ again
 	$(BIN)/python tools/lock.py

@@ -117,3 +117,13 @@ def test_the_wrong_kernel_names_the_right_one(dlami):
     with open_kernel() as kernel:
         said = kernel.run("from neuron_path.lessons import begin; begin('06')")
     assert 'Change Kernel > "Neuron Path: training"' in said
+
+
+@pytest.mark.stack
+@pytest.mark.parametrize("stack", stacks.CPU.values(), ids=stacks.CPU)
+def test_a_stack_imports_torch_without_compiling_it(stack):
+    command = [stack.install().python, "-B", "-v", "-c", "import torch"]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = [line for line in said.splitlines() if line.startswith("# code object from")]
+    assert loaded
+    assert not [line for line in loaded if ".pyc" not in line]
