@@ -4,6 +4,8 @@ import fcntl
 import json
 import os
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(os.environ["FAKE_DLAMI"])
@@ -14,9 +16,12 @@ def take_cores():
     if _held:
         return
     cores = (ROOT / "cores").open("a+")
-    try:
-        fcntl.flock(cores, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+    for _ in range(20):  # `holder` has the lock for an instant whenever it looks
+        with suppress(BlockingIOError):
+            fcntl.flock(cores, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        time.sleep(0.05)
+    else:
         sys.exit("nrt_allocate_neuron_cores: NeuronCore(s) not available")
     cores.truncate(0)
     cores.write(str(os.getpid()))
@@ -33,6 +38,13 @@ def holder():
             cores.seek(0)
             return int(cores.read() or 0) or None
     return None
+
+
+def words_of(pid, name):
+    """A process's `cmdline` or `environ`. One that is exiting has neither."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/{name}").read_text().split("\0")
+    return []
 
 
 def note(program, **details):

@@ -2,14 +2,13 @@
 
 import json
 import sys
-from pathlib import Path
 
 import fake_chip
 
 assert sys.argv[1:] == ["--json-output"]
 devices = json.loads((fake_chip.ROOT / "listing.json").read_text())
 if pid := fake_chip.holder():
-    command = Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " ").strip()
+    command = " ".join(fake_chip.words_of(pid, "cmdline")).strip()
     if (fake_chip.ROOT / "in-a-pod").exists():
         pid, command = pid + 4_000_000, ""
     devices[0]["neuron_processes"] = [{"pid": pid, "command": command}]

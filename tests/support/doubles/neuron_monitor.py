@@ -11,7 +11,7 @@ fake_chip.note("neuron-monitor", config=json.loads(Path(sys.argv[2]).read_text()
 while True:
     report = json.loads((fake_chip.ROOT / "report.json").read_text())
     if pid := fake_chip.holder():
-        environment = Path(f"/proc/{pid}/environ").read_text().split("\0")
+        environment = fake_chip.words_of(pid, "environ")
         tag = dict(pair.partition("=")[::2] for pair in environment).get("NEURON_PROCESS_TAG")
         report["neuron_runtime_data"][0].update(pid=pid, neuron_runtime_tag=tag or str(pid))
     else:
